@@ -1,0 +1,25 @@
+# Each folder adds its own sources and libraries to cascade_objects. The programs link the shared
+# library, which exports only what is marked CASCADE_EXPORT; the core's tests link the objects.
+add_library(cascade_objects OBJECT)
+target_include_directories(cascade_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cascade_objects PUBLIC
+  absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set
+  OpenCV::core OpenCV::imgproc)
+set_target_properties(cascade_objects PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+
+add_subdirectory(cascade/base)
+add_subdirectory(cascade/dataset)
+add_subdirectory(cascade/detect)
+add_subdirectory(cascade/image)
+add_subdirectory(cascade/model)
+
+add_library(cascade SHARED)
+add_library(cascade::cascade ALIAS cascade)
+target_include_directories(cascade PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cascade PUBLIC absl::status absl::statusor PRIVATE cascade_objects)
+target_compile_features(cascade PUBLIC cxx_std_20)
+set_target_properties(cascade PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "cascade/base/export.h"
+#include "cascade/base/geometry.h"
+#include "cascade/image/image.h"
+
+namespace cascade {
+
+// Which object sizes a scan looks for.
+struct PyramidOptions {
+  double scale_factor = 1.1;  // From one size to the next; above 1.
+  Size min_size;              // In pixels of the image; 0 sets no limit on that side.
+  Size max_size;
+};
+
+// One scale of an image, and the grid of windows on it. The window in (column, row) has its top
+// left corner at (column * step, row * step) of the level.
+struct Level {
+  float scale = 1;  // Pixels of the image to a pixel of the level.
+  Size size;        // The image is resampled to this.
+  int step = 1;     // 1 or 2.
+  int columns = 0;
+  int rows = 0;
+
+  int64_t windows() const { return int64_t{columns} * rows; }
+};
+
+// The levels of OpenCV's detectMultiScale, finest first; none if no allowed size fits the image.
+// Fails with INVALID_ARGUMENT for bad options, or ones that ask for too much work.
+CASCADE_EXPORT absl::StatusOr<std::vector<Level>> PlanPyramid(Size image, Size window,
+                                                              const PyramidOptions& options);
+
+// Where the window at (x, y) of `level` lies in the image. It may overhang by rounding.
+CASCADE_EXPORT Box WindowInImage(const Level& level, Size window, int x, int y);
+
+// The pixels that a scan sees in `region` of the grey image resampled to `level_size`: those of
+// cv::resize with INTER_LINEAR_EXACT. The cost depends on the region alone.
+CASCADE_EXPORT Image Resample(ImageView grey, Size level_size, const Box& region);
+
+}  // namespace cascade
