@@ -1,0 +1,130 @@
+#include <png.h>
+
+#include <algorithm>
+#include <csetjmp>
+#include <string>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/image/codec.h"
+#include "cascade/image/encode.h"
+#include "cascade/image/orientation.h"
+
+namespace cascade {
+namespace {
+
+class PngReader {
+ public:
+  explicit PngReader(std::string_view bytes) : rest_(bytes) {}
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
+
+  // Reads up to the first pixel.
+  absl::Status Open() {
+    png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, OnError,
+                                 [](png_structp, png_const_charp) {});
+    info = png_create_info_struct(png);
+    if (info == nullptr) return absl::ResourceExhaustedError("not enough memory");
+    return Run([&] {
+      png_set_read_fn(png, this, OnRead);
+      png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // The caller has its own.
+      // Text is of no use here, and a thousand compressed chunks of it can fill the memory.
+      png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, AsBytes("zTXt\0iTXt\0tEXt"), 3);
+      png_read_info(png, info);
+    });
+  }
+
+  // An error jumps out of `calls`, so nothing within it may need a destructor.
+  template <class Calls>
+  absl::Status Run(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png)) != 0) return absl::InvalidArgumentError(cause_);
+    calls();
+    return absl::OkStatus();
+  }
+
+  png_structp png = nullptr;
+  png_infop info = nullptr;
+
+ private:
+  static void OnError(png_structp png, png_const_charp cause) {
+    static_cast<PngReader*>(png_get_error_ptr(png))->cause_ = cause;
+    png_longjmp(png, 1);
+  }
+
+  static void OnRead(png_structp png, png_bytep target, size_t count) {
+    std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
+    if (count > rest.size()) png_error(png, kCutOff);
+    std::copy_n(AsBytes(rest), count, target);
+    rest.remove_prefix(count);
+  }
+
+  std::string_view rest_;
+  std::string cause_;
+};
+
+// Some programs put the EXIF chunk after the pixels, which libpng cannot pass without inflating.
+std::string_view FindExifChunk(std::string_view bytes) {
+  constexpr size_t kSignatureBytes = 8;
+  constexpr size_t kFrameBytes = 12;  // Length, type and checksum.
+  for (size_t at = kSignatureBytes; at + kFrameBytes <= bytes.size();) {
+    const size_t length = png_get_uint_32(AsBytes(bytes) + at);
+    const std::string_view type = bytes.substr(at + 4, 4);
+    if (type == "eXIf") return bytes.substr(at + 8, length);
+    if (type == "IEND") break;
+    at += kFrameBytes + length;
+  }
+  return {};
+}
+
+absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
+  PngReader reader(bytes);
+  CASCADE_RETURN_IF_ERROR(reader.Open());
+  return ImageHeader{{static_cast<int>(png_get_image_width(reader.png, reader.info)),
+                      static_cast<int>(png_get_image_height(reader.png, reader.info))},
+                     ReadExifOrientation(FindExifChunk(bytes))};
+}
+
+absl::Status ReadPixels(std::string_view bytes, Image& image) {
+  PngReader reader(bytes);
+  CASCADE_RETURN_IF_ERROR(reader.Open());
+  return reader.Run([&] {
+    png_structp png = reader.png;
+    png_set_strip_16(png);
+    png_set_strip_alpha(png);
+    png_set_expand(png);
+    if (image.format() == PixelFormat::kGrey) {
+      png_set_rgb_to_gray(png, PNG_ERROR_ACTION_NONE, 0.299, 0.587);
+    } else {
+      png_set_gray_to_rgb(png);
+    }
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, reader.info);
+    if (png_get_rowbytes(png, reader.info) != image.stride()) png_error(png, "unusual pixel type");
+    for (int pass = 0; pass < passes; ++pass) {
+      for (int y = 0; y < image.height(); ++y) png_read_row(png, image.row(y), nullptr);
+    }
+  });
+}
+
+}  // namespace
+
+const Codec kPngCodec{"PNG", ReadHeader, ReadPixels};
+
+absl::StatusOr<std::string> EncodePng(ImageView image) {
+  png_image png{.version = PNG_IMAGE_VERSION, .flags = PNG_IMAGE_FLAG_FAST};
+  png.width = image.width;
+  png.height = image.height;
+  png.format = image.format == PixelFormat::kGrey  ? PNG_FORMAT_GRAY
+               : image.format == PixelFormat::kRgb ? PNG_FORMAT_RGB
+                                                   : PNG_FORMAT_BGR;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels,
+                                static_cast<png_int_32>(image.stride), nullptr) == 0) {
+    return absl::InvalidArgumentError(png.message);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace cascade
