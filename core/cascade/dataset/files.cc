@@ -14,7 +14,6 @@
 #include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/image/decode.h"
 
 namespace cascade {
 namespace {
@@ -68,21 +67,21 @@ absl::Status WriteFile(const fs::path& path, std::string_view bytes) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Size> ReadImageFileSize(const fs::path& path) {
+absl::StatusOr<ImageHeader> ReadImageFileHeader(const fs::path& path) {
   constexpr uintmax_t kCheaperToRead = 64 << 10;
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);
   if (error) return SystemError(error.value());
   if (size <= kCheaperToRead) {
     CASCADE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-    return ReadImageSize(bytes);
+    return ReadImageHeader(bytes);
   }
   // Mapped, because a header has no fixed length and some formats keep it at the end.
   const File file(std::fopen(path.c_str(), "rbe"));
   if (file == nullptr) return SystemError();
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED) return SystemError();
-  absl::StatusOr<Size> result = ReadImageSize({static_cast<const char*>(start), size});
+  absl::StatusOr<ImageHeader> result = ReadImageHeader({static_cast<const char*>(start), size});
   munmap(start, size);
   return result;
 }

@@ -10,7 +10,7 @@
 #include <absl/status/statusor.h>
 
 #include "cascade/base/export.h"
-#include "cascade/base/geometry.h"
+#include "cascade/image/decode.h"
 
 // The user's files. Errors give the cause and leave naming the path to the caller.
 namespace cascade {
@@ -22,8 +22,8 @@ CASCADE_EXPORT absl::StatusOr<std::string> ReadFile(const std::filesystem::path&
 // Creates or replaces a file. The folder must exist.
 CASCADE_EXPORT absl::Status WriteFile(const std::filesystem::path& path, std::string_view bytes);
 
-// The upright size of an image file, of which only the header is read.
-CASCADE_EXPORT absl::StatusOr<Size> ReadImageFileSize(const std::filesystem::path& path);
+// Reads no more of a large file than its header.
+CASCADE_EXPORT absl::StatusOr<ImageHeader> ReadImageFileHeader(const std::filesystem::path& path);
 
 // The files in and below a folder, in the order of their paths' bytes. Links are followed, each
 // folder once. What systems leave lying about is skipped: hidden files and folders, __MACOSX,

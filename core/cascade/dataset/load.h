@@ -35,7 +35,7 @@ struct ItemFacts {
 };
 
 struct LoadedDataset {
-  // An item's name is a path that opens from the working directory. The order depends on the files
+  // An item's name is its path from the working directory. The order depends on the files
   // alone. Boxes lie inside their images, and only objects of `label` are left.
   Dataset dataset;
   std::vector<ItemFacts> facts;  // One for each item.
@@ -49,5 +49,9 @@ struct LoadedDataset {
 // INVALID_ARGUMENT, whose message lists the problems together, a "FILE:LINE: what" on each line.
 // Messages are valid UTF-8 without control characters.
 CASCADE_EXPORT absl::StatusOr<LoadedDataset> LoadDataset(const DatasetSources& sources);
+
+// The bytes of the image or .vec of an item that LoadDataset gave, also where the image is embedded
+// in its label file. Errors name the file. Thread-safe.
+CASCADE_EXPORT absl::StatusOr<std::string> ReadItemFile(const Item& item);
 
 }  // namespace cascade

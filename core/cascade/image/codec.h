@@ -6,14 +6,10 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "cascade/image/decode.h"
 #include "cascade/image/image.h"
 
 namespace cascade {
-
-struct ImageHeader {
-  Size size;            // As stored, before it is turned upright.
-  int orientation = 1;  // EXIF's code.
-};
 
 // One image format. Its errors give the bare cause, to which the caller adds the format's name.
 struct Codec {

@@ -124,9 +124,13 @@ absl::StatusOr<Image> DecodeImage(std::string_view bytes, PixelFormat format) {
   }
 }
 
-absl::StatusOr<Size> ReadImageSize(std::string_view bytes) {
+absl::StatusOr<ImageHeader> ReadImageHeader(std::string_view bytes) {
   CASCADE_ASSIGN_OR_RETURN(const Codec* codec, FindCodec(bytes));
-  CASCADE_ASSIGN_OR_RETURN(const ImageHeader header, ReadHeader(*codec, bytes));
+  return ReadHeader(*codec, bytes);
+}
+
+absl::StatusOr<Size> ReadImageSize(std::string_view bytes) {
+  CASCADE_ASSIGN_OR_RETURN(const ImageHeader header, ReadImageHeader(bytes));
   return UprightSize(header.size, header.orientation);
 }
 

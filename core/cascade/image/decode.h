@@ -24,6 +24,13 @@ inline constexpr int kMaxImageSide = 65'500;
 CASCADE_EXPORT absl::StatusOr<Image> DecodeImage(std::string_view bytes,
                                                  PixelFormat format = PixelFormat::kGrey);
 
+struct ImageHeader {
+  Size size;            // As stored, before it is turned upright.
+  int orientation = 1;  // EXIF's code.
+};
+
+CASCADE_EXPORT absl::StatusOr<ImageHeader> ReadImageHeader(std::string_view bytes);
+
 // The size that DecodeImage would give, from the header alone.
 CASCADE_EXPORT absl::StatusOr<Size> ReadImageSize(std::string_view bytes);
 

@@ -13,8 +13,6 @@
 namespace cascade {
 namespace {
 
-bool IsSideways(int orientation) { return orientation >= 5 && orientation <= 8; }
-
 // In bands, so that the rows being read stay in the cache.
 Image Transpose(ImageView source) {
   constexpr int kBandRows = 64;
@@ -42,16 +40,22 @@ int ReadExifOrientation(std::string_view exif) {
   return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
 }
 
+Turn TurnOf(int orientation) {
+  return {.transpose = orientation >= 5 && orientation <= 8,
+          .mirror_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7,
+          .mirror_y = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8};
+}
+
 Size UprightSize(Size stored, int orientation) {
-  return IsSideways(orientation) ? Size{stored.height, stored.width} : stored;
+  return TurnOf(orientation).transpose ? Size{stored.height, stored.width} : stored;
 }
 
 Image TurnUpright(Image stored, int orientation) {
-  Image image = IsSideways(orientation) ? Transpose(stored) : std::move(stored);
+  const Turn turn = TurnOf(orientation);
+  Image image = turn.transpose ? Transpose(stored) : std::move(stored);
   const cv::Mat pixels = AsMat(image);
-  if (orientation == 2 || orientation == 6) cv::flip(pixels, pixels, 1);
-  if (orientation == 3 || orientation == 7) cv::flip(pixels, pixels, -1);
-  if (orientation == 4 || orientation == 8) cv::flip(pixels, pixels, 0);
+  if (turn.mirror_x) cv::flip(pixels, pixels, 1);
+  if (turn.mirror_y) cv::flip(pixels, pixels, 0);
   return image;
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "cascade/dataset/dataset.h"
+#include "cascade/dataset/entries.h"
+#include "cascade/dataset/problems.h"
+#include "cascade/image/decode.h"
+
+namespace cascade {
+
+// Turns the shapes that the labels give an image into objects, each once: in whole pixels of the
+// upright image, with their corners in order, and cut to its edges.
+std::vector<Object> PlaceObjects(const Entry& entry, const ImageHeader& image, Findings& findings);
+
+}  // namespace cascade
