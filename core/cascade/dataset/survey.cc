@@ -77,8 +77,7 @@ class Surveyor {
     if (!fs::exists(fs::status(path, error))) {
       survey_.findings.errors.Add(path, 0, error.message());
     } else if (IsFolder(path)) {
-      const std::optional<YoloConfig> config = ConfigIn(path);
-      config && !config->train.empty() ? AddTrainingSplit(*config) : AddFolder(path);
+      AddNamedFolder(path);
     } else {
       AddNamedFile(path);
     }
@@ -91,6 +90,14 @@ class Surveyor {
   }
 
  private:
+  void AddNamedFolder(const fs::path& path) {
+    const std::optional<YoloConfig>& config = ConfigIn(path);
+    if (!config || config->train.empty()) return AddFolder(path);
+    survey_.findings.warnings.Add(config->path, config->train_line,
+                                  "using only the training split; name another's folder to use it");
+    AddTrainingSplit(*config);
+  }
+
   void AddNamedFile(const fs::path& path) {
     if (Extension(path) == ".vec") return survey_.vecs.push_back(path);
     if (HasImageExtension(path)) return survey_.images.push_back(path);
