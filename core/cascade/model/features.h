@@ -35,6 +35,8 @@ struct LbpFeature {
   bool operator==(const LbpFeature&) const = default;
 };
 
+inline constexpr int kHogDirections = 9;
+
 // One direction's share of the gradient in a block of 2x2 cells, of which `cell` is the top left.
 // `component` is 9 * (the cell, counted by rows) + (one of nine directions).
 struct HogFeature {

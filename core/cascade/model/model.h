@@ -62,10 +62,12 @@ struct ModelSpec {
 };
 
 // Limits, far above any published cascade, that bound the memory and the work of a scan.
+inline constexpr int kMinWindowSide = 3;
 inline constexpr int kMaxWindowSide = 1024;
 inline constexpr int kMaxStages = 1000;
 inline constexpr int kMaxTreeNodes = 4095;
-inline constexpr int kMaxModelNodes = 200'000;
+inline constexpr int kMaxModelNodes = 100'000;  // Features too.
+inline constexpr int kMaxLabelBytes = 256;
 
 // A valid, immutable model. Copies share their data, and any thread may read them.
 class CASCADE_EXPORT Model {
