@@ -6,6 +6,9 @@
 
 namespace cascade {
 
+// For values of 0 or more.
+constexpr int CeilDiv(int value, int divisor) { return (value + divisor - 1) / divisor; }
+
 // In pixels.
 struct Size {
   int width = 0;

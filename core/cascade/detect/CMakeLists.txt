@@ -1,0 +1,16 @@
+find_package(hwy CONFIG REQUIRED)
+
+target_sources(cascade_objects PRIVATE
+  detect.cc exact_program.cc group.cc instruction_sets.cc pyramid.cc reference.cc scanner.cc
+  sieve_haar.cc sieve_program.cc tile_scanner.cc)
+
+set(kernels exact_kernel.cc exact_planes.cc resample.cc sieve_kernel.cc)
+target_sources(cascade_objects PRIVATE ${kernels})
+set_source_files_properties(${kernels} TARGET_DIRECTORY cascade_objects PROPERTIES
+  COMPILE_OPTIONS -fpeel-loops)
+target_link_libraries(cascade_objects PUBLIC hwy::hwy)
+
+# The kernels need blocks of 16 bytes, so a CPU without SIMD gets Highway's emulation and not its
+# one-lane target. The tests check that emulation like every other target.
+target_compile_definitions(cascade_objects PUBLIC
+  HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -11,9 +11,14 @@
 
 namespace cascade {
 
+// Limits on the work of one scan. The last is the sum over all levels.
+inline constexpr double kMinScaleFactor = 1.001;
+inline constexpr double kMaxScaleFactor = 100;
+inline constexpr int64_t kMaxPyramidPixels = 4'000'000'000;
+
 // Which object sizes a scan looks for.
 struct PyramidOptions {
-  double scale_factor = 1.1;  // From one size to the next; above 1.
+  double scale_factor = 1.1;  // From one size to the next.
   Size min_size;              // In pixels of the image; 0 sets no limit on that side.
   Size max_size;
 };
