@@ -7,6 +7,7 @@
 #include <streambuf>
 #include <utility>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <nlohmann/json.hpp>
@@ -124,7 +125,7 @@ std::optional<Shape> ReadLabelmeShape(const Json& entry, LabelFile& file) {
     shape.label.clear();
     shape.ignored = true;
   }
-  const std::string type = Text(Field(entry, "shape_type"));
+  const std::string type = absl::AsciiStrToLower(Text(Field(entry, "shape_type")));
   shape.is_outline = type == "polygon" || type.empty();
   if (type == "circle" && shape.points.size() == 2) {
     const auto [x, y] = shape.points[0];
@@ -132,6 +133,9 @@ std::optional<Shape> ReadLabelmeShape(const Json& entry, LabelFile& file) {
     shape.points = {{x - radius, y - radius}, {x + radius, y + radius}};
   } else if (type == "line" || type == "linestrip" || type == "point" || type == "points") {
     shape.points.clear();  // They enclose nothing.
+  } else if (!shape.is_outline && !type.ends_with("rectangle") && type != "mask" &&
+             type != "rotation") {
+    file.Error(shape.line, "cannot read a shape of type " + Quoted(type));
   }
   return shape;
 }
@@ -196,7 +200,8 @@ void ReadCoco(const Json& root, LabelFile& file) {
     Shape shape{.line = Line(annotation)};
     // The whole file is often one line.
     const auto report = [&](const std::string& what) {
-      file.Error(shape.line, "annotation " + Quoted(Text(Field(annotation, "id"))) + what);
+      const std::string id = Text(Field(annotation, "id"));
+      file.Error(shape.line, (id.empty() ? "an annotation" : "annotation " + Quoted(id)) + what);
     };
     const std::string image = Text(Field(annotation, "image_id"));
     const std::string category = Text(Field(annotation, "category_id"));

@@ -103,6 +103,16 @@ std::string ChooseLabel(const DatasetSources& sources, const std::map<std::strin
   return counts.size() == 1 ? counts.begin()->first : "";
 }
 
+// Their objects would become background.
+void WarnOfNearMisses(const LoadedDataset& loaded, Problems& warnings) {
+  for (const auto& [label, count] : loaded.label_counts) {
+    if (label == loaded.label || FoldName(label) != FoldName(loaded.label)) continue;
+    warnings.Add({}, 0,
+                 absl::StrCat("left out the objects labelled ", Quoted(label), " (", count,
+                              "), which is spelled differently from ", Quoted(loaded.label)));
+  }
+}
+
 void KeepLabel(const std::string& label, Entry& entry) {
   for (Mention& mention : entry.mentions) {
     std::erase_if(mention.record.shapes,
@@ -122,6 +132,7 @@ absl::StatusOr<LoadedDataset> LoadDataset(const DatasetSources& sources) {
   Findings all;
   loaded.label_counts = CountLabels(list.entries);
   loaded.label = ChooseLabel(sources, loaded.label_counts, all.errors);
+  WarnOfNearMisses(loaded, all.warnings);
 
   const size_t count = list.entries.size();
   loaded.dataset.items.resize(count);

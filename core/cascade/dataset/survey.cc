@@ -55,6 +55,14 @@ std::optional<fs::path> YoloLabelFolder(const fs::path& images) {
   return {};
 }
 
+const char* UnknownFormat(const fs::path& path) {
+  if (Extension(path) == ".csv") {
+    return "the table needs a header with the columns filename, class, xmin, ymin, xmax and ymax";
+  }
+  return "the file is empty or in no known format: OpenCV info.dat, bg.txt or .vec, LabelMe XML, "
+         "labelme JSON, Pascal VOC, COCO, YOLO, dlib XML or CSV";
+}
+
 using Parser = void (*)(std::string_view, LabelFile&);
 
 LabelFile ReadLabelFile(const fs::path& path, Parser parse = ParseLabels) {
@@ -111,13 +119,8 @@ class Surveyor {
                file.format != LabelFormat::kUnknown || file.findings.errors.count() > 0) {
       return AddLabelFile(std::move(file));
     }
-    if (survey_.findings.errors.count() > 0) return;
-    survey_.findings.errors.Add(
-        path, 0,
-        Extension(path) == ".csv"
-            ? "the table needs a header with the columns filename, class, xmin, ymin, xmax and ymax"
-            : "the file is empty or in no known format: OpenCV info.dat, bg.txt or .vec, LabelMe "
-              "XML, labelme JSON, Pascal VOC, COCO, YOLO, dlib XML or CSV");
+    if (survey_.findings.errors.count() == 0)
+      survey_.findings.errors.Add(path, 0, UnknownFormat(path));
   }
 
   // A list of images that have YOLO labels is one of Darknet's splits.
@@ -206,15 +209,23 @@ class Surveyor {
 
   // Keeps those of a folder's text files that are labels.
   void AddCandidates(std::vector<LabelFile> files, std::vector<fs::path>& unused) {
-    std::set<fs::path> yolo_stems;
-    if (named_config_ || std::ranges::count(files, LabelFormat::kYolo, &LabelFile::format) > 0) {
-      for (const fs::path& image : survey_.images) yolo_stems.insert(image.stem());
+    std::set<fs::path> stems;
+    if (!files.empty()) {
+      for (const fs::path& image : survey_.images) stems.insert(image.stem());
     }
+    std::vector<fs::path> suspects;
+    const bool yolo =
+        named_config_ || std::ranges::count(files, LabelFormat::kYolo, &LabelFile::format) > 0;
     for (LabelFile& file : files) {
       const std::string extension = Extension(file.path);
-      if (file.format == LabelFormat::kUnknown && extension == ".txt" &&
-          yolo_stems.contains(file.path.stem())) {
-        file = ReadLabelFile(file.path, ParseYoloLabels);  // It is empty, or has a fault to report.
+      if (file.format == LabelFormat::kUnknown && stems.contains(file.path.stem())) {
+        if (yolo && extension == ".txt") {
+          file = ReadLabelFile(file.path, ParseYoloLabels);  // It is empty, or has a fault.
+        } else {
+          suspects.push_back(file.path);
+        }
+      } else if (file.format == LabelFormat::kUnknown && extension == ".csv") {
+        suspects.push_back(file.path);
       }
       bool use = file.format != LabelFormat::kUnknown;
       if (file.format == LabelFormat::kImageList) {
@@ -224,6 +235,10 @@ class Surveyor {
         use |= file.findings.errors.count() > 0;
       }
       use ? survey_.label_files.push_back(std::move(file)) : unused.push_back(file.path);
+    }
+    // Photos whose labels we cannot read must not pass for crops.
+    if (role_ == Role::kData && survey_.label_files.empty() && !suspects.empty()) {
+      survey_.findings.errors.Add(suspects.front(), 0, UnknownFormat(suspects.front()));
     }
   }
 

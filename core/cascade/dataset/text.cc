@@ -10,6 +10,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 #include <utf8proc.h>
 
 #include "cascade/base/status_macros.h"
@@ -74,19 +75,11 @@ absl::StatusOr<std::string> DecodeText(std::string bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     CASCADE_ASSIGN_OR_RETURN(bytes, FromUtf16(std::move(bytes)));
   }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  // Files that were joined have a mark where each began.
+  absl::StrReplaceAll({{"\xEF\xBB\xBF", ""}, {"\r\n", "\n"}, {"\r", "\n"}}, &bytes);
   if (bytes.find('\0') != std::string::npos) {
     return absl::InvalidArgumentError("not a text file in UTF-8");
   }
-  size_t kept = 0;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r') {
-      bytes[kept++] = bytes[i];
-    } else if (bytes[i + 1] != '\n') {
-      bytes[kept++] = '\n';
-    }
-  }
-  bytes.resize(kept);
   return bytes;
 }
 

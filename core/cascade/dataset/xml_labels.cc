@@ -5,6 +5,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <pugixml.hpp>
 
@@ -109,17 +110,11 @@ class XmlReader {
   static void ReadLabelMeFlags(pugi::xml_node object, Shape& shape) {
     shape.ignored |= IsYes(object.child_value("occluded")) ||
                      std::ranges::any_of(Words(Text(object, "attributes")), MeansPartial);
-    const std::vector<absl::string_view> words = Words(shape.label);
-    if (std::ranges::all_of(words, MeansPartial)) return;  // A farmer's "crop" is a label.
-    std::string label;
-    for (const absl::string_view word : words) {
-      if (MeansPartial(word)) {
-        shape.ignored = true;
-      } else {
-        absl::StrAppend(&label, label.empty() ? "" : " ", word);
-      }
-    }
-    shape.label = std::move(label);
+    std::vector<absl::string_view> words = Words(shape.label);
+    // A farmer's "crop" is a label of its own.
+    if (std::erase_if(words, MeansPartial) == 0 || words.empty()) return;
+    shape.label = absl::StrJoin(words, " ");
+    shape.ignored = true;
   }
 
   bool ReadPoint(pugi::xml_node parent, const char* x_name, const char* y_name, Shape& shape) {
@@ -157,7 +152,11 @@ class XmlReader {
 
 void ParseXmlLabels(std::string_view text, LabelFile& file) {
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
+  // imglab declares ISO-8859-1 whatever it writes.
+  const bool imglab = text.find("<dataset>") != std::string_view::npos;
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default,
+                           imglab ? pugi::encoding_utf8 : pugi::encoding_auto);
   if (!parsed) {
     return file.Error(LineCounter(text).LineAt(parsed.offset),
                       absl::StrCat("the XML is damaged or cut off: ", parsed.description()));

@@ -31,7 +31,8 @@ constexpr Sample kSamples[] = {
       é 1.jpg
       </filename><object><name> car </name><polygon><pt><x>10</x><y>20</y></pt>
       <pt><x>40</x><y>30</y></pt><pt><x>20</x><y>60</y></pt></polygon></object></annotation>)"},
-    {"a.xml", "dlib XML", R"(<dataset><images><image file='é 1.jpg'>
+    {"a.xml", "dlib XML", R"(<?xml version='1.0' encoding='ISO-8859-1'?>
+      <dataset><images><image file='é 1.jpg'>
       <box top='20' left='10' width='30' height='40'><label>car</label></box>
       </image></images></dataset>)"},
     {"a.json", "labelme JSON", R"({"imagePath": "é 1.jpg", "imageData": null, "shapes": [
@@ -180,6 +181,7 @@ TEST_F(Formats, EachNamesTheLineAtFault) {
       {"a.xml", "<opencv_storage/>", "a.xml: the file is empty or in no known format"},
       {"a.json", "{\n\"shapes\": [\n,", "a.json:3: the JSON is damaged or cut off"},
       {"a.json", "{\"shapes\": [\n{\"label\": \"c\", \"points\": 1}]}", "a.json:2: a shape needs"},
+      {"a.json", R"({"shapes": [{"label": "c", "points": [], "shape_type": "cuboid"}]})", "cuboid"},
       {"a.json", std::string(100'000, '['), "a.json:1: the JSON is nested"},
       {"a.json", coco + R"({"id": 9, "image_id": 2}]})",
        "a.json:3: annotation \"9\" has the image"},

@@ -61,6 +61,20 @@ TEST_F(Loading, ListsTheLabelsWhenNoneOrAWrongOneIsChosen) {
   EXPECT_EQ(loaded_.label, "bus");
 }
 
+TEST_F(Loading, WarnsOfALabelSpelledTwoWays) {
+  WriteImages({"a.jpg"});
+  WriteTable("a.jpg,Car,1,1,5,5\na.jpg,car,2,2,5,5\n");
+  LoadData("t.csv", "car");
+  EXPECT_THAT(loaded_.warnings, ElementsAre(HasSubstr("\"Car\" (1)")));
+}
+
+TEST_F(Loading, PhotosWithUnreadableLabelsAreNotTakenForCrops) {
+  WriteImages({"set/a.jpg"});
+  Write("set/a.json", R"({"regions": []})");
+  EXPECT_THAT(RefusalOf("set"), HasSubstr("set/a.json: the file is empty or in no known format"));
+  EXPECT_THAT(Load({.positives = {"set"}}), ElementsAre("set/a.jpg crop"));
+}
+
 TEST_F(Loading, MendsBoxesOrSaysWhyNot) {
   WriteImages({"a.jpg"});
   WriteTable(
