@@ -9,5 +9,6 @@ target_link_libraries(test_support INTERFACE GTest::gmock)
 
 add_subdirectory(bench)
 add_subdirectory(core)
+add_subdirectory(fuzz)
 if(CASCADE_BUILD_SERVICE)
 endif()

@@ -1,0 +1,11 @@
+# Only the fuzz preset links these into programs. Other builds compile them, so that they keep up.
+foreach(name image labels model)
+  if(CASCADE_FUZZ)
+    add_executable(${name}_fuzzer ${name}_fuzzer.cc)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cc)
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE cascade_objects)
+  target_include_directories(${name}_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
+endforeach()
