@@ -10,10 +10,12 @@ set_target_properties(cascade_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 
 add_subdirectory(cascade/base)
+add_subdirectory(cascade/boost)
 add_subdirectory(cascade/dataset)
 add_subdirectory(cascade/detect)
 add_subdirectory(cascade/image)
 add_subdirectory(cascade/model)
+add_subdirectory(cascade/train)
 
 add_library(cascade SHARED)
 add_library(cascade::cascade ALIAS cascade)

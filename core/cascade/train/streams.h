@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace cascade {
+
+// The keys that give each use of a job's seed a Random of its own.
+enum Stream : uint64_t {
+  kExampleOrderStream,
+  kVariantStream,
+  kSceneryStream,
+  kBackgroundOrderStream,
+  kTileOrderStream,
+  kHitOrderStream,
+  kStageStream,
+};
+
+}  // namespace cascade
