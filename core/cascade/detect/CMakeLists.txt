@@ -7,7 +7,7 @@ target_sources(cascade_objects PRIVATE
 set(kernels exact_kernel.cc exact_planes.cc resample.cc sieve_kernel.cc)
 target_sources(cascade_objects PRIVATE ${kernels})
 set_source_files_properties(${kernels} TARGET_DIRECTORY cascade_objects PROPERTIES
-  COMPILE_OPTIONS -fpeel-loops)
+  COMPILE_OPTIONS -O3)
 target_link_libraries(cascade_objects PUBLIC hwy::hwy)
 
 # The kernels need blocks of 16 bytes, so a CPU without SIMD gets Highway's emulation and not its

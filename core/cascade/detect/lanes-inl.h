@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include <hwy/highway.h>
 
@@ -38,6 +39,20 @@ HWY_INLINE uint32_t BitsOf(D d, hn::Mask<D> mask) {
   uint32_t bits = 0;
   std::memcpy(&bits, bytes, sizeof(bits));
   return bits;
+}
+
+// Hides where a value came from, so that it stays in its register. GCC would otherwise load an
+// unaligned vector again for each use, and loads are what these kernels wait for.
+template <class V>
+HWY_INLINE V Held(V value) {
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128
+  if constexpr (std::is_pointer_v<V>) {
+    asm("" : "+r"(value));
+  } else {
+    asm("" : "+v"(value.raw));
+  }
+#endif
+  return value;
 }
 
 template <class D>
@@ -167,10 +182,10 @@ HWY_INLINE hn::Mask<D> InSubset(D d, const hn::TFromD<D>* origin, const LbpSplit
   using V = hn::Vec<D>;
   V strips[4][3];
   for (int y = 0; y < 4; ++y) {
-    const auto* row = origin + y * split.row_pitch;
+    const auto* row = Held(origin + y * ptrdiff_t{split.row_pitch});
     V corners[4];
-    for (int x = 0; x < 4; ++x) corners[x] = hn::LoadU(d, row + split.columns[x]);
-    for (int x = 0; x < 3; ++x) strips[y][x] = corners[x + 1] - corners[x];
+    for (int x = 0; x < 4; ++x) corners[x] = Held(hn::LoadU(d, row + split.columns[x]));
+    for (int x = 0; x < 3; ++x) strips[y][x] = Held(corners[x + 1] - corners[x]);
   }
   const auto cell = [&](int x, int y) HWY_ATTR { return strips[y + 1][x] - strips[y][x]; };
   const V centre = cell(1, 1);

@@ -106,10 +106,10 @@ struct SieveScratch {
   explicit SieveScratch(const SieveProgram& program);
 
   // Windows are numbered row * TileCapacity().width + column.
-  struct Run {           // One vector of neighbours.
-    int32_t origin = 0;  // In the planes or the block.
-    int32_t window = 0;
-    uint32_t alive = 0;
+  struct Run {       // One vector of neighbours. Arrays of them are not worth clearing.
+    int32_t origin;  // In the planes or the block.
+    int32_t window;
+    uint32_t alive;
   };
   struct Straggler {
     int32_t origin = 0;

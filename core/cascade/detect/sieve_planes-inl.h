@@ -121,8 +121,9 @@ HWY_INLINE void Interleave(hn::Vec<U16> (&rows)[8]) {
 }
 
 // Copies every corner of one vector of windows, which lie anywhere in the tile, into the block.
-inline void PackWindows(const SieveProgram& program, const PlaneLayout& from,
-                        const uint16_t* planes, const int32_t* origins, uint16_t* block) {
+HWY_NOINLINE inline void PackWindows(const SieveProgram& program, const PlaneLayout& from,
+                                     const uint16_t* planes, const int32_t* origins,
+                                     uint16_t* block) {
   const PlaneLayout to = program.block.layout;
   const int step = from.step;
   const Size window = program.window;

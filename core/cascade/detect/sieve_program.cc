@@ -82,7 +82,7 @@ int SparseLimit(const SieveProgram& program, const SieveCode::StageRange& stage,
   const int loads = (stage.end - stage.begin) * (program.haar ? 8 : 16);
   const int corners =
       (program.window.width + 1) * (program.window.height + 1) * (program.tilted ? 2 : 1);
-  return (packed ? 8 : 16) * loads / corners;
+  return (packed ? 8 : 14) * loads / corners;
 }
 
 SieveCode CompileStages(const ModelSpec& spec, const SieveProgram& program,
