@@ -17,25 +17,25 @@ namespace cascade {
 CASCADE_EXPORT std::string Printable(std::string_view text);
 
 // For a message: in quotes, and cut short if it is long.
-std::string Quoted(std::string_view text);
+CASCADE_EXPORT std::string Quoted(std::string_view text);
 
 // Equal for names that differ only in case or in how their accents are encoded, as Windows and
 // macOS compare them.
 std::string FoldName(std::string_view name);
 
 // A file's bytes without a byte order mark, and with every line ending in "\n" alone.
-absl::StatusOr<std::string> DecodeText(std::string bytes);
+CASCADE_EXPORT absl::StatusOr<std::string> DecodeText(std::string bytes);
 
 // Without white space at either end.
-std::string_view Trim(std::string_view text);
+CASCADE_EXPORT std::string_view Trim(std::string_view text);
 
-std::vector<std::string_view> SplitWords(std::string_view text);
+CASCADE_EXPORT std::vector<std::string_view> SplitWords(std::string_view text);
 
 // A finite number.
 std::optional<double> ParseNumber(std::string_view text);
 
 // Steps through the lines that are neither blank nor a # comment.
-class LineReader {
+class CASCADE_EXPORT LineReader {
  public:
   explicit LineReader(std::string_view text) : rest_(text) {}
 
