@@ -1,0 +1,132 @@
+#include "cascadectl/detect_output.h"
+
+#include <set>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <nlohmann/json.hpp>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/dataset/files.h"
+#include "cascade/dataset/text.h"
+#include "cascade/image/decode.h"
+#include "cascade/image/draw.h"
+#include "cascade/image/encode.h"
+#include "cascade/wire/geometry.h"
+#include "cascade/wire/text.h"
+#include "cascadectl/command.h"
+#include "cascadectl/output.h"
+
+namespace cascade::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Keeps its keys in order, and prints scores with the digits of a float.
+using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
+                                  uint64_t, float>;
+
+fs::path Resolved(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::weakly_canonical(fs::absolute(path), unreadable);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<InputImage>> ExpandFolders(const std::vector<fs::path>& paths,
+                                                      const fs::path& skipped_folder) {
+  std::vector<InputImage> images;
+  for (const fs::path& path : paths) {
+    if (std::error_code missing; !fs::is_directory(path, missing)) {
+      images.push_back({path, path.filename()});
+      continue;
+    }
+    const absl::StatusOr<std::vector<fs::path>> files = ListImages(path);
+    if (!files.ok()) return AboutFile(path, files.status());
+    if (files->empty()) return AboutFile(path, absl::NotFoundError("no images in this folder"));
+    const std::string skipped =
+        skipped_folder.empty()
+            ? ""
+            : Resolved(skipped_folder / "").lexically_relative(Resolved(path)) / "";
+    for (const fs::path& file : *files) {
+      const fs::path name = file.lexically_relative(path);
+      if (skipped.empty() || !name.native().starts_with(skipped)) images.push_back({file, name});
+    }
+  }
+  return images;
+}
+
+std::string ResultJson(const fs::path& image, const absl::StatusOr<v1::DetectResponse>& result) {
+  Json line = {{"image", wire::ValidUtf8(image.native())}};
+  if (!result.ok()) {
+    line["error"] = wire::ValidUtf8(std::string(result.status().message()));
+    return line.dump(-1, ' ', true);
+  }
+  line["width"] = result->width();
+  line["height"] = result->height();
+  Json& detections = line["detections"] = Json::array();
+  for (const v1::Detection& found : result->detections()) {
+    const v1::Box& box = found.box();
+    detections.push_back(
+        {{"box",
+          {{"x", box.x()}, {"y", box.y()}, {"width", box.width()}, {"height", box.height()}}},
+         {"label", found.label()},
+         {"score", found.score()},
+         {"neighbors", found.neighbors()}});
+  }
+  return line.dump(-1, ' ', true);
+}
+
+void PrintResult(const fs::path& image, const v1::DetectResponse& response) {
+  Print(absl::StrFormat("%s (%dx%d): %d found", Printable(image.native()), response.width(),
+                        response.height(), response.detections_size()));
+  if (response.detections().empty()) return;
+  Table table = {{"", "X", "Y", "WIDTH", "HEIGHT", "SCORE", "NEIGHBORS", "LABEL"}};
+  for (const v1::Detection& found : response.detections()) {
+    const v1::Box& box = found.box();
+    table.push_back({"", absl::StrCat(box.x()), absl::StrCat(box.y()), absl::StrCat(box.width()),
+                     absl::StrCat(box.height()), absl::StrFormat("%.2f", found.score()),
+                     absl::StrCat(found.neighbors()), found.label()});
+  }
+  PrintTable(table);
+}
+
+std::vector<fs::path> PlanDrawings(const std::vector<InputImage>& images, const fs::path& folder) {
+  std::set<fs::path> taken;
+  for (const InputImage& image : images) taken.insert(Resolved(image.path));
+  std::vector<fs::path> targets;
+  for (const InputImage& image : images) {
+    fs::path target = folder / image.name;
+    const std::string extension = Extension(target);
+    if (extension != ".jpg" && extension != ".jpeg" && extension != ".png") {
+      target.replace_extension(".png");
+    }
+    const fs::path first_choice = target;
+    for (int copy = 1; !taken.insert(Resolved(target)).second; ++copy) {
+      target.replace_filename(absl::StrCat(first_choice.stem().native(), ".boxes",
+                                           copy == 1 ? "" : absl::StrCat(copy),
+                                           first_choice.extension().native()));
+    }
+    targets.push_back(target);
+  }
+  return targets;
+}
+
+absl::Status Draw(std::string_view encoded, const v1::DetectResponse& response,
+                  const fs::path& target) {
+  CASCADE_ASSIGN_OR_RETURN(Image image, DecodeImage(encoded, PixelFormat::kRgb));
+  std::vector<LabelledBox> boxes;
+  for (const v1::Detection& found : response.detections()) {
+    const std::string label = response.models_size() > 1 ? found.label() + " " : "";
+    boxes.push_back({wire::FromProto(found.box()), absl::StrFormat("%s%.1f", label, found.score()),
+                     PaletteColour(found.model_index())});
+  }
+  DrawBoxes(boxes, image);
+  CASCADE_ASSIGN_OR_RETURN(const std::string bytes,
+                           Extension(target) == ".png" ? EncodePng(image) : EncodeJpeg(image));
+  std::error_code reported_by_write;
+  fs::create_directories(target.parent_path(), reported_by_write);
+  return AboutFile(target, WriteFile(target, bytes));
+}
+
+}  // namespace cascade::cli
