@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "server/access/gate.h"
+#include "server/detect/detector.h"
+#include "server/models/catalog.h"
+#include "server/store/dataset_store.h"
+#include "server/store/job_store.h"
+
+namespace cascade::server {
+
+// Everything behind the two ports. Their handlers only convert and delegate to these.
+struct Backend {
+  Backend(std::unique_ptr<Database> opened, std::vector<ModelFolder> model_folders, Tokens tokens,
+          int threads, int max_queue)
+      : database(std::move(opened)),
+        folders(std::move(model_folders)),
+        gate(std::move(tokens), metrics),
+        detector(catalog, metrics, threads, max_queue) {}
+
+  const std::unique_ptr<Database> database;
+  DatasetStore datasets{*database};
+  JobStore jobs{*database};
+  ModelStore models{*database};
+  ModelFolders folders;
+  Catalog catalog{models, folders};
+  Metrics metrics;
+  Gate gate;
+  Detector detector;
+  std::atomic<bool> healthy = true;
+};
+
+}  // namespace cascade::server

@@ -1,0 +1,73 @@
+#include "server/detect/admission.h"
+
+#include <absl/cleanup/cleanup.h>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/wire/status.h"
+
+namespace cascade::server {
+namespace {
+
+// How soon an abandoned request gives up its place.
+constexpr std::chrono::milliseconds kStopPoll(20);
+
+absl::Status Abandoned() { return absl::CancelledError("the request ended before its turn came"); }
+
+}  // namespace
+
+absl::Status Admission::Run(size_t bytes, const StopCheck& stop,
+                            const std::function<void()>& work) {
+  CASCADE_RETURN_IF_ERROR(Enter(bytes, stop));
+  const absl::Cleanup leave = [this] { Leave(); };
+  if (ShouldStop(stop)) return Abandoned();
+  work();
+  return absl::OkStatus();
+}
+
+int Admission::running() const {
+  const std::lock_guard lock(mutex_);
+  return running_;
+}
+
+int Admission::queued() const {
+  const std::lock_guard lock(mutex_);
+  return queue_.size();
+}
+
+absl::Status Admission::Enter(size_t bytes, const StopCheck& stop) {
+  std::unique_lock lock(mutex_);
+  if (running_ < limits_.running) {
+    ++running_;
+    return absl::OkStatus();
+  }
+  if (std::ssize(queue_) >= limits_.queued || queued_bytes_ + bytes > limits_.queued_bytes) {
+    return wire::OverloadedError("the server's queue is full: try again shortly");
+  }
+  Waiter waiter;
+  const auto place = queue_.insert(queue_.end(), &waiter);
+  queued_bytes_ += bytes;
+  for (bool stopped = false;
+       !stopped && !waiter.wake.wait_for(lock, kStopPoll, [&] { return waiter.admitted; });) {
+    lock.unlock();
+    stopped = ShouldStop(stop);
+    lock.lock();
+  }
+  queued_bytes_ -= bytes;
+  if (waiter.admitted) return absl::OkStatus();
+  queue_.erase(place);
+  return Abandoned();
+}
+
+void Admission::Leave() {
+  const std::lock_guard lock(mutex_);
+  if (queue_.empty()) {
+    --running_;
+    return;
+  }
+  // The place passes straight to the next in line, so that no newcomer overtakes it.
+  queue_.front()->admitted = true;
+  queue_.front()->wake.notify_one();
+  queue_.pop_front();
+}
+
+}  // namespace cascade::server

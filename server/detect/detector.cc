@@ -1,0 +1,171 @@
+#include "server/detect/detector.h"
+
+#include <algorithm>
+#include <atomic>
+#include <tuple>
+
+#include <absl/strings/str_cat.h>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/detect/detect.h"
+#include "cascade/image/decode.h"
+#include "cascade/wire/geometry.h"
+#include "cascade/wire/limits.h"
+#include "cascade/wire/names.h"
+#include "cascade/wire/text.h"
+
+namespace cascade::server {
+namespace {
+
+// What a request asks of each of its images.
+struct Search {
+  std::vector<ServedModelPtr> models;
+  DetectOptions options;
+};
+
+DetectOptions ReadOptions(const v1::DetectOptions& message) {
+  DetectOptions options;
+  if (message.has_scale_factor()) options.pyramid.scale_factor = message.scale_factor();
+  options.pyramid.min_size = wire::FromProto(message.min_size());
+  options.pyramid.max_size = wire::FromProto(message.max_size());
+  if (message.has_min_neighbors()) options.min_neighbors = message.min_neighbors();
+  if (message.has_min_score()) options.min_score = message.min_score();
+  if (message.has_region()) options.region = wire::FromProto(message.region());
+  options.max_detections = message.max_detections();
+  return options;
+}
+
+template <class Request>
+absl::StatusOr<Search> PlanSearch(const Request& request, Catalog& catalog, const StopCheck& stop) {
+  if (request.models().empty() || request.models_size() > wire::kMaxRequestModels) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("`models` must name from 1 to ", wire::kMaxRequestModels, " models"));
+  }
+  Search search{.options = ReadOptions(request.options())};
+  search.options.stop = stop;
+  for (const std::string& reference : request.models()) {
+    CASCADE_ASSIGN_OR_RETURN(search.models.emplace_back(), catalog.Resolve(reference));
+  }
+  return search;
+}
+
+absl::StatusOr<ImageView> ViewRaw(const v1::RawImage& raw) {
+  if (raw.format() == v1::PIXEL_FORMAT_UNSPECIFIED || !v1::PixelFormat_IsValid(raw.format())) {
+    return absl::InvalidArgumentError("the format of raw pixels must be grey, RGB or BGR");
+  }
+  if (raw.stride() < 0) return absl::InvalidArgumentError("the stride of raw pixels is negative");
+  return ViewRawPixels(raw.pixels(), {raw.width(), raw.height()},
+                       static_cast<PixelFormat>(raw.format() - v1::PIXEL_FORMAT_GREY),
+                       raw.stride());
+}
+
+absl::Status TooManyDetections() {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("a reply holds at most ", wire::kMaxReplyDetections,
+                   " detections: set max_detections, min_neighbors or min_score"));
+}
+
+absl::StatusOr<v1::DetectResponse> Scan(ImageView image, const Search& search, Metrics& metrics) {
+  v1::DetectResponse response;
+  response.set_width(image.width);
+  response.set_height(image.height);
+  std::vector<std::pair<Detection, int>> found;
+  for (const ServedModelPtr& model : search.models) {
+    const Stopwatch scanning;
+    CASCADE_ASSIGN_OR_RETURN(const auto detections, Detect(model->scanner, image, search.options));
+    metrics.CountStep(Step::kScan, scanning.seconds());
+    if (found.size() + detections.size() > wire::kMaxReplyDetections) return TooManyDetections();
+    for (const Detection& detection : detections) {
+      found.emplace_back(detection, response.models_size());
+    }
+    response.add_models(wire::VersionName(model->facts));
+  }
+  if (search.models.size() > 1) {
+    std::ranges::stable_sort(found, {}, [](const auto& entry) {
+      return std::tuple(-entry.first.score, entry.first.box);
+    });
+  }
+  for (const auto& [detection, index] : found) {
+    const v1::Model& facts = search.models[index]->facts;
+    v1::Detection& added = *response.add_detections();
+    *added.mutable_box() = wire::ToProto(detection.box);
+    added.set_label(facts.label().empty() ? facts.name() : facts.label());
+    added.set_score(detection.score);
+    added.set_neighbors(detection.neighbors);
+    added.set_model_index(index);
+  }
+  return response;
+}
+
+absl::StatusOr<v1::DetectResponse> SearchImage(const v1::Image& image, const Search& search,
+                                               Metrics& metrics) {
+  if (ShouldStop(search.options.stop)) return absl::CancelledError("the request has ended");
+  if (image.has_raw()) {
+    CASCADE_ASSIGN_OR_RETURN(const ImageView view, ViewRaw(image.raw()));
+    return Scan(view, search, metrics);
+  }
+  if (!image.has_encoded()) {
+    return absl::InvalidArgumentError("the request has no image: set `encoded` or `raw`");
+  }
+  const Stopwatch decoding;
+  CASCADE_ASSIGN_OR_RETURN(const Image decoded, DecodeImage(image.encoded()));
+  metrics.CountStep(Step::kDecode, decoding.seconds());
+  return Scan(decoded, search, metrics);
+}
+
+}  // namespace
+
+absl::StatusOr<v1::DetectResponse> Detector::Detect(const v1::DetectRequest& request,
+                                                    const StopCheck& stop) {
+  CASCADE_ASSIGN_OR_RETURN(const Search search, PlanSearch(request, catalog_, stop));
+  absl::StatusOr<v1::DetectResponse> response;
+  CASCADE_RETURN_IF_ERROR(RunInTurn(request.ByteSizeLong(), stop, [&] {
+    response = SearchImage(request.image(), search, metrics_);
+  }));
+  return response;
+}
+
+absl::StatusOr<v1::BatchDetectResponse> Detector::DetectBatch(const v1::BatchDetectRequest& request,
+                                                              const StopCheck& stop) {
+  if (request.images_size() > wire::kMaxBatchImages) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a batch holds at most ", wire::kMaxBatchImages, " images"));
+  }
+  CASCADE_ASSIGN_OR_RETURN(const Search search, PlanSearch(request, catalog_, stop));
+  v1::BatchDetectResponse response;
+  for (int i = 0; i < request.images_size(); ++i) response.add_results();
+  std::atomic<size_t> detections = 0;
+  CASCADE_RETURN_IF_ERROR(RunInTurn(request.ByteSizeLong(), stop, [&] {
+    ParallelFor(request.images_size(), [&](size_t i) {
+      if (detections > wire::kMaxReplyDetections) return;
+      v1::ImageResult& result = *response.mutable_results(i);
+      result = ToImageResult(SearchImage(request.images(i), search, metrics_));
+      detections += result.response().detections_size();
+    });
+  }));
+  if (ShouldStop(stop)) return absl::CancelledError("the request has ended");
+  if (detections > wire::kMaxReplyDetections) return TooManyDetections();
+  return response;
+}
+
+absl::Status Detector::RunInTurn(size_t bytes, const StopCheck& stop,
+                                 const std::function<void()>& work) {
+  const Stopwatch waiting;
+  return admission_.Run(bytes, stop, [&] {
+    metrics_.CountStep(Step::kQueue, waiting.seconds());
+    pool_.Run(work);
+  });
+}
+
+v1::ImageResult ToImageResult(absl::StatusOr<v1::DetectResponse> outcome) {
+  v1::ImageResult result;
+  if (outcome.ok()) {
+    *result.mutable_response() = *std::move(outcome);
+  } else {
+    result.mutable_error()->set_code(outcome.status().raw_code());
+    result.mutable_error()->set_message(wire::ValidUtf8(std::string(outcome.status().message())));
+  }
+  return result;
+}
+
+}  // namespace cascade::server

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "cascade/base/stop_check.h"
+#include "cascade/base/thread_pool.h"
+#include "cascade/v1/detection.pb.h"
+#include "server/detect/admission.h"
+#include "server/models/catalog.h"
+#include "server/telemetry/metrics.h"
+
+namespace cascade::server {
+
+// Answers the requests of detection.proto, whichever way they came. All of the process's decoding
+// and scanning happens here, in one pool. Thread-safe.
+class Detector {
+ public:
+  Detector(Catalog& catalog, Metrics& metrics, int threads, int max_queue)
+      : catalog_(catalog), metrics_(metrics), pool_(threads), admission_({threads, max_queue}) {}
+
+  absl::StatusOr<v1::DetectResponse> Detect(const v1::DetectRequest& request,
+                                            const StopCheck& stop);
+  absl::StatusOr<v1::BatchDetectResponse> DetectBatch(const v1::BatchDetectRequest& request,
+                                                      const StopCheck& stop);
+
+  const Admission& admission() const { return admission_; }
+
+ private:
+  absl::Status RunInTurn(size_t bytes, const StopCheck& stop, const std::function<void()>& work);
+
+  Catalog& catalog_;
+  Metrics& metrics_;
+  ThreadPool pool_;
+  Admission admission_;
+};
+
+v1::ImageResult ToImageResult(absl::StatusOr<v1::DetectResponse> outcome);
+
+}  // namespace cascade::server

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+// The seam between the stores and a database. Their SQL keeps to what SQLite and PostgreSQL share,
+// with ? for parameters and now_ms() for the database's clock, in milliseconds since 1970.
+namespace cascade::server {
+
+struct Blob {
+  std::string_view bytes;
+};
+using Parameter = std::variant<int64_t, std::string_view, Blob>;
+
+// An integer column fills `number`, text or a blob fills `bytes`, and NULL neither.
+struct Field {
+  int64_t number = 0;
+  std::string bytes;
+};
+using Row = std::vector<Field>;
+
+// A failed statement throws, and Database turns that into the transaction's status.
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  // `sql` is a literal: its prepared form is kept under its address.
+  virtual std::vector<Row> Run(const char* sql, std::initializer_list<Parameter> values = {}) = 0;
+
+  std::optional<Row> First(const char* sql, std::initializer_list<Parameter> values = {}) {
+    std::vector<Row> rows = Run(sql, values);
+    if (rows.empty()) return std::nullopt;
+    return std::move(rows.front());
+  }
+};
+
+enum class Access {
+  kRead,
+  kWrite,  // On the disk when it returns.
+  // Survives a crash of the process at once, and a power cut after the next kWrite.
+  kLazyWrite,
+};
+
+// Thread-safe. Readers see one moment and wait for nobody; writers take turns.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  // Runs `body`, which returns a Status or a StatusOr, as one transaction. An error undoes it.
+  template <class Body>
+  auto Transact(Access access, const Body& body) {
+    std::invoke_result_t<Body, Transaction&> result;
+    const absl::Status status = RunTransaction(access, [&](Transaction& sql) {
+      result = body(sql);
+      if constexpr (std::is_same_v<decltype(result), absl::Status>) {
+        return result;
+      } else {
+        return result.status();
+      }
+    });
+    if (!status.ok()) result = status;
+    return result;
+  }
+
+  // Fails with RESOURCE_EXHAUSTED if so many more bytes would leave no room to record jobs, or to
+  // delete things.
+  virtual absl::Status CheckRoom(int64_t bytes) = 0;
+
+  // Gives the space of deleted rows back to the file system.
+  virtual absl::Status Compact() = 0;
+
+ private:
+  virtual absl::Status RunTransaction(Access access,
+                                      const std::function<absl::Status(Transaction&)>& body) = 0;
+};
+
+// Opens the database in a data folder, creating it if need be. Fails with FAILED_PRECONDITION if a
+// later release wrote it.
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path& folder);
+
+// For a second process, beside the one that writes.
+std::unique_ptr<Database> OpenSqliteToRead(const std::filesystem::path& folder);
+
+}  // namespace cascade::server

@@ -1,0 +1,236 @@
+#include "server/store/dataset_store.h"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/dataset/text.h"
+#include "cascade/v1/job.pb.h"
+#include "cascade/wire/dataset.h"
+#include "cascade/wire/digest.h"
+#include "cascade/wire/limits.h"
+#include "server/store/rows.h"
+
+namespace cascade::server {
+namespace {
+
+constexpr size_t kNameDigits = 16;
+
+absl::Status CheckCount(int chunks) {
+  if (chunks <= wire::kMaxChunksPerCall) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a call takes at most ", wire::kMaxChunksPerCall, " chunks"));
+}
+
+absl::Status MissingChunk(const std::string& owner) {
+  return absl::FailedPreconditionError(
+      absl::StrCat("a chunk of ", owner, " is not on the server: run the upload again"));
+}
+
+template <class Digests>
+absl::StatusOr<std::string> JoinChunks(Transaction& sql, const Digests& digests, size_t max_bytes,
+                                       const std::string& owner) {
+  std::string bytes;
+  for (const auto& digest : digests) {
+    const auto row = sql.First("SELECT bytes FROM chunk_bytes WHERE digest = ?",
+                               {Blob{{digest.data(), digest.size()}}});
+    if (!row) return MissingChunk(owner);
+    bytes += (*row)[0].bytes;
+    if (bytes.size() > max_bytes) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(owner, " is larger than the limit of ", max_bytes >> 20, " MiB"));
+    }
+  }
+  return bytes;
+}
+
+// Makes the dataset a user of the chunks, which ends the upload's hold on them. Gives their size.
+absl::StatusOr<int64_t> UseChunks(Transaction& sql, const std::string& dataset,
+                                  const google::protobuf::RepeatedPtrField<std::string>& digests,
+                                  const std::string& owner) {
+  int64_t size = 0;
+  for (const std::string& digest : digests) {
+    const auto row = sql.First("UPDATE chunks SET held_until = 0 WHERE digest = ? RETURNING size",
+                               {Blob{digest}});
+    if (!row) return MissingChunk(owner);
+    size += (*row)[0].number;
+    sql.Run("INSERT INTO dataset_chunks VALUES (?, ?) ON CONFLICT DO NOTHING",
+            {dataset, Blob{digest}});
+  }
+  if (size <= wire::kMaxItemBytes) return size;
+  return absl::InvalidArgumentError(absl::StrCat(owner, " is larger than the limit of 1 GiB"));
+}
+
+absl::StatusOr<v1::Dataset> Insert(Transaction& sql, const std::string& name,
+                                   const v1::CreateDatasetRequest& request,
+                                   const v1::Manifest& manifest) {
+  const bool is_new = sql.First(
+                             "INSERT INTO datasets VALUES (?, ?, ?) "
+                             "ON CONFLICT DO NOTHING RETURNING 1",
+                             {name, Blob{}, Blob{absl::StrJoin(request.manifest_chunks(), "")}})
+                          .has_value();
+  CASCADE_RETURN_IF_ERROR(UseChunks(sql, name, request.manifest_chunks(), "the manifest").status());
+  v1::Dataset dataset;
+  dataset.set_name(name);
+  dataset.set_files(manifest.items_size());
+  *dataset.mutable_create_time() = Now(sql);
+  for (const v1::Item& item : manifest.items()) {
+    CASCADE_ASSIGN_OR_RETURN(const int64_t size, UseChunks(sql, name, item.chunks(), item.name()));
+    dataset.set_size_bytes(dataset.size_bytes() + size);
+    dataset.set_objects(dataset.objects() + (item.kind() == v1::ITEM_KIND_CROP) +
+                        std::ranges::count(item.objects(), false, &v1::Object::ignored));
+  }
+  if (!is_new) return FindDataset(sql, name);
+  sql.Run("UPDATE datasets SET message = ? WHERE name = ?",
+          {Blob{dataset.SerializeAsString()}, name});
+  return dataset;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Dataset> FindDataset(Transaction& sql, const std::string& name) {
+  const auto row = sql.First("SELECT message FROM datasets WHERE name = ?", {name});
+  if (row) return ParseStored<v1::Dataset>((*row)[0].bytes);
+  return absl::NotFoundError(
+      absl::StrCat("there is no dataset ", Quoted(name), ": see `cascadectl dataset list`"));
+}
+
+absl::StatusOr<v1::FindMissingChunksResponse> DatasetStore::FindMissing(
+    const v1::FindMissingChunksRequest& request) {
+  CASCADE_RETURN_IF_ERROR(CheckCount(request.digests_size()));
+  v1::FindMissingChunksResponse missing;
+  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
+    for (const std::string& digest : request.digests()) {
+      if (digest.size() != wire::kDigestBytes) {
+        return absl::InvalidArgumentError("a digest is the 32 raw bytes of a SHA-256");
+      }
+      if (!sql.First("UPDATE chunks SET held_until = now_ms() + ? WHERE digest = ? RETURNING 1",
+                     {grace_ms_, Blob{digest}})) {
+        missing.add_digests(digest);
+      }
+    }
+    return absl::OkStatus();
+  }));
+  return missing;
+}
+
+absl::Status DatasetStore::Put(const v1::PutChunksRequest& request) {
+  CASCADE_RETURN_IF_ERROR(CheckCount(request.chunks_size()));
+  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(request.ByteSizeLong()));
+  std::vector<std::string> digests;
+  for (const std::string& chunk : request.chunks()) {
+    if (chunk.empty() || chunk.size() > wire::kMaxChunkBytes) {
+      return absl::InvalidArgumentError("a chunk has from 1 byte to 1 MiB");
+    }
+    digests.push_back(wire::Digest(chunk));
+  }
+  return database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
+    for (size_t i = 0; i < digests.size(); ++i) {
+      const std::string& chunk = request.chunks(i);
+      sql.Run(
+          "INSERT INTO chunks VALUES (?, ?, now_ms() + ?) "
+          "ON CONFLICT (digest) DO UPDATE SET held_until = excluded.held_until",
+          {Blob{digests[i]}, std::ssize(chunk), grace_ms_});
+      sql.Run("INSERT INTO chunk_bytes VALUES (?, ?) ON CONFLICT DO NOTHING",
+              {Blob{digests[i]}, Blob{chunk}});
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<v1::Dataset> DatasetStore::Create(const v1::CreateDatasetRequest& request) {
+  CASCADE_RETURN_IF_ERROR(CheckCount(request.manifest_chunks_size()));
+  CASCADE_ASSIGN_OR_RETURN(
+      const std::string bytes, database_.Transact(Access::kRead, [&](Transaction& sql) {
+        return JoinChunks(sql, request.manifest_chunks(), wire::kMaxManifestBytes, "the manifest");
+      }));
+  v1::Manifest manifest;
+  if (!manifest.ParseFromString(bytes) || manifest.items().empty()) {
+    return absl::InvalidArgumentError(
+        "manifest_chunks must hold a Manifest with at least one item");
+  }
+  CASCADE_RETURN_IF_ERROR(wire::FromProto(manifest).status());
+  const std::string name = absl::BytesToHexString(wire::Digest(bytes)).substr(0, kNameDigits);
+  return database_.Transact(Access::kWrite,
+                            [&](Transaction& sql) { return Insert(sql, name, request, manifest); });
+}
+
+absl::StatusOr<v1::Dataset> DatasetStore::Get(const std::string& name) {
+  return database_.Transact(Access::kRead,
+                            [&](Transaction& sql) { return FindDataset(sql, name); });
+}
+
+absl::StatusOr<v1::ListDatasetsResponse> DatasetStore::List(
+    const v1::ListDatasetsRequest& request) {
+  CASCADE_ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  v1::ListDatasetsResponse page;
+  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::Status {
+    for (const Row& row :
+         sql.Run("SELECT message FROM datasets WHERE name > ? ORDER BY name LIMIT ?",
+                 {request.page_token(), size + 1})) {
+      if (page.datasets_size() == size) {
+        page.set_next_page_token(page.datasets(size - 1).name());
+      } else {
+        CASCADE_ASSIGN_OR_RETURN(*page.add_datasets(), ParseStored<v1::Dataset>(row[0].bytes));
+      }
+    }
+    return absl::OkStatus();
+  }));
+  return page;
+}
+
+absl::Status DatasetStore::Delete(const std::string& name) {
+  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kWrite, [&](Transaction& sql) {
+    CASCADE_RETURN_IF_ERROR(FindDataset(sql, name).status());
+    if (const auto job = sql.First("SELECT id FROM jobs WHERE state IN (?, ?) AND dataset = ?",
+                                   {v1::JOB_STATE_QUEUED, v1::JOB_STATE_RUNNING, name})) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("job ", (*job)[0].number, " needs this dataset: wait for it or cancel it"));
+    }
+    sql.Run("DELETE FROM datasets WHERE name = ?", {name});
+    return absl::OkStatus();
+  }));
+  return CollectGarbage();
+}
+
+absl::StatusOr<v1::Manifest> DatasetStore::GetManifest(const std::string& name) {
+  return database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::StatusOr<v1::Manifest> {
+    CASCADE_RETURN_IF_ERROR(FindDataset(sql, name).status());
+    const std::vector<Row> rows = sql.Run("SELECT manifest FROM datasets WHERE name = ?", {name});
+    const auto digests = absl::StrSplit(rows[0][0].bytes, absl::ByLength(wire::kDigestBytes));
+    CASCADE_ASSIGN_OR_RETURN(const std::string bytes,
+                             JoinChunks(sql, digests, wire::kMaxManifestBytes, "the manifest"));
+    return ParseStored<v1::Manifest>(bytes);
+  });
+}
+
+absl::StatusOr<std::string> DatasetStore::ReadItem(const v1::Item& item) {
+  return database_.Transact(Access::kRead, [&](Transaction& sql) {
+    return JoinChunks(sql, item.chunks(), wire::kMaxItemBytes, item.name());
+  });
+}
+
+absl::Status DatasetStore::CollectGarbage() {
+  // Walks the digests once, deleting a few in each short transaction.
+  std::string position;
+  bool freed = false;
+  for (bool more = true; more;) {
+    CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
+      const std::vector<Row> deleted = sql.Run(
+          "DELETE FROM chunks WHERE digest IN ("
+          "  SELECT digest FROM chunks WHERE digest > ? AND held_until <= now_ms() AND NOT EXISTS"
+          "    (SELECT 1 FROM dataset_chunks WHERE dataset_chunks.digest = chunks.digest)"
+          "  ORDER BY digest LIMIT 128) RETURNING digest",
+          {Blob{position}});
+      for (const Row& row : deleted) position = std::max(position, row[0].bytes);
+      more = !deleted.empty();
+      return absl::OkStatus();
+    }));
+    freed = freed || more;
+  }
+  return freed ? database_.Compact() : absl::OkStatus();
+}
+
+}  // namespace cascade::server

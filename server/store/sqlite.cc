@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <absl/strings/str_cat.h>
+#include <absl/time/clock.h>
+#include <sqlite3.h>
+
+#include "cascade/base/status_macros.h"
+#include "server/store/database.h"
+#include "server/store/schema.h"
+
+namespace cascade::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kFileName[] = "cascaded.db";
+constexpr int kBusyTimeoutMs = 10'000;
+constexpr size_t kMaxIdleReaders = 8;
+
+// The first two take effect only in a new file. The log is copied into the database at 64 MiB.
+constexpr char kWriterSettings[] = R"(
+  PRAGMA page_size = 16384;
+  PRAGMA auto_vacuum = INCREMENTAL;
+  PRAGMA journal_mode = WAL;
+  PRAGMA wal_autocheckpoint = 4096;
+  PRAGMA journal_size_limit = 83886080;
+  PRAGMA cache_size = -16384;
+  PRAGMA secure_delete = OFF;
+  PRAGMA foreign_keys = ON;
+)";
+
+absl::Status DiskFull() {
+  return absl::ResourceExhaustedError(
+      "the server's disk is full: free some space there, or delete a dataset");
+}
+
+template <class Body>
+absl::Status Catching(const Body& body) {
+  try {
+    return body();
+  } catch (const SQLite::Exception& error) {
+    if (error.getErrorCode() == SQLITE_FULL) return DiskFull();
+    return absl::InternalError(absl::StrCat("the server's database failed: ", error.what()));
+  }
+}
+
+void NowMs(sqlite3_context* context, int /*count*/, sqlite3_value** /*values*/) {
+  sqlite3_result_int64(context, absl::ToUnixMillis(absl::Now()));
+}
+
+class Connection final : public Transaction {
+ public:
+  Connection(const fs::path& file, int flags)
+      : database_(file.native(), flags | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs) {
+    database_.createFunction("now_ms", 0, false, nullptr, NowMs);
+  }
+
+  std::vector<Row> Run(const char* sql, std::initializer_list<Parameter> values = {}) override {
+    SQLite::Statement& statement = statements_.try_emplace(sql, database_, sql).first->second;
+    statement.tryReset();
+    int index = 0;
+    for (const Parameter& value : values) Bind(statement, ++index, value);
+    std::vector<Row> rows;
+    while (statement.executeStep()) {
+      Row& row = rows.emplace_back(statement.getColumnCount());
+      for (size_t i = 0; i < row.size(); ++i) {
+        const SQLite::Column column = statement.getColumn(i);
+        if (column.isInteger()) {
+          row[i].number = column.getInt64();
+        } else {
+          row[i].bytes = column.getString();
+        }
+      }
+    }
+    return rows;
+  }
+
+  absl::Status Transact(const char* begin, const std::function<absl::Status(Transaction&)>& body) {
+    // Also where `body` throws. After a commit, or an error that undid it all, it does nothing.
+    const auto roll_back = [](SQLite::Database* database) {
+      if (sqlite3_get_autocommit(database->getHandle()) == 0) database->tryExec("ROLLBACK");
+    };
+    const std::unique_ptr<SQLite::Database, decltype(roll_back)> guard(&database_);
+    Run(begin);
+    CASCADE_RETURN_IF_ERROR(body(*this));
+    Run("COMMIT");
+    return absl::OkStatus();
+  }
+
+  void Script(const char* sql) { database_.exec(sql); }
+
+ private:
+  static void Bind(SQLite::Statement& statement, int index, const Parameter& value) {
+    if (const auto* number = std::get_if<int64_t>(&value)) {
+      statement.bind(index, *number);
+    } else if (const auto* text = std::get_if<std::string_view>(&value)) {
+      statement.bind(index, std::string(*text));
+    } else {
+      const std::string_view bytes = std::get<Blob>(value).bytes;
+      // A null pointer would be bound as NULL.
+      statement.bindNoCopy(index, bytes.empty() ? "" : bytes.data(), bytes.size());
+    }
+  }
+
+  SQLite::Database database_;
+  std::unordered_map<const char*, SQLite::Statement> statements_;
+};
+
+class Sqlite final : public Database {
+ public:
+  explicit Sqlite(const fs::path& folder) : file_(fs::absolute(folder) / kFileName) {}
+
+  absl::Status OpenWriter() {
+    return Catching([&] {
+      writer_ = std::make_unique<Connection>(file_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+      writer_->Script(kWriterSettings);
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status CheckRoom(int64_t bytes) override {
+    std::error_code unknown;
+    const fs::space_info disk = fs::space(file_.parent_path(), unknown);
+    const uintmax_t log = fs::file_size(file_.native() + "-wal", unknown);
+    // What is written to the log, and what is there already, is written once more.
+    const uintmax_t needed =
+        2 * bytes + (unknown ? 0 : log) + std::min<uintmax_t>(64 << 20, disk.capacity / 16);
+    return disk.available < needed ? DiskFull() : absl::OkStatus();
+  }
+
+  absl::Status Compact() override {
+    return Catching([&] {
+      // In steps, so that other writers get their turn.
+      for (bool done = false; !done;) {
+        const std::lock_guard lock(writer_mutex_);
+        writer_->Script("PRAGMA incremental_vacuum(256)");
+        done = writer_->Run("PRAGMA freelist_count")[0][0].number == 0;
+        if (done) writer_->Script("PRAGMA wal_checkpoint(TRUNCATE)");
+      }
+      return absl::OkStatus();
+    });
+  }
+
+ private:
+  absl::Status RunTransaction(Access access,
+                              const std::function<absl::Status(Transaction&)>& body) override {
+    return Catching([&] {
+      if (access == Access::kRead) return Read(body);
+      if (writer_ == nullptr) return absl::InternalError("the database is open only to be read");
+      const std::lock_guard lock(writer_mutex_);
+      writer_->Script(access == Access::kWrite ? "PRAGMA synchronous = FULL"
+                                               : "PRAGMA synchronous = NORMAL");
+      return writer_->Transact("BEGIN IMMEDIATE", body);
+    });
+  }
+
+  absl::Status Read(const std::function<absl::Status(Transaction&)>& body) {
+    std::unique_ptr<Connection> reader;
+    if (const std::lock_guard lock(readers_mutex_); !idle_readers_.empty()) {
+      reader = std::move(idle_readers_.back());
+      idle_readers_.pop_back();
+    }
+    if (reader == nullptr) reader = std::make_unique<Connection>(file_, SQLite::OPEN_READONLY);
+    absl::Status status = reader->Transact("BEGIN", body);
+    const std::lock_guard lock(readers_mutex_);
+    if (idle_readers_.size() < kMaxIdleReaders) idle_readers_.push_back(std::move(reader));
+    return status;
+  }
+
+  const fs::path file_;
+  std::mutex writer_mutex_;
+  std::unique_ptr<Connection> writer_;  // Closed last, when it folds the log into the database.
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_readers_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const fs::path& folder) {
+  auto database = std::make_unique<Sqlite>(folder);
+  CASCADE_RETURN_IF_ERROR(database->OpenWriter());
+  CASCADE_RETURN_IF_ERROR(database->Transact(Access::kWrite, UpgradeSchema));
+  return database;
+}
+
+std::unique_ptr<Database> OpenSqliteToRead(const fs::path& folder) {
+  return std::make_unique<Sqlite>(folder);
+}
+
+}  // namespace cascade::server
