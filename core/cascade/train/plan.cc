@@ -98,7 +98,7 @@ Size WindowFor(const std::vector<Size>& shapes) {
     areas.push_back(static_cast<double>(shape.area()));
   }
   const double aspect = Quantile(aspects, 0.5);
-  const double area = std::clamp(Quantile(areas, 0.05), 400, 700);
+  const double area = std::clamp(Quantile(areas, 0.05), 400.0, 700.0);
   const auto side = [](double length) {
     return static_cast<int>(std::lround(std::clamp<double>(length, 9, kMaxTrainWindowSide)));
   };
