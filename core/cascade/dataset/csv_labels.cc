@@ -28,6 +28,7 @@ constexpr std::string_view kHeadings[kColumnCount] = {
 
 // Rows above the header, such as a title, are passed over.
 constexpr int kMaxRowsToHeader = 10;
+constexpr size_t kMaxCells = 1000;  // In a row; the last takes all the rest.
 
 // Splits text into rows of trimmed cells, which may be quoted as in RFC 4180.
 class RowReader {
@@ -40,7 +41,8 @@ class RowReader {
       line_ = next_line_;
       cells_.clear();
       do {
-        cells_.push_back(ReadCell());
+        if (cells_.size() < kMaxCells) cells_.emplace_back();
+        cells_.back() += ReadCell();
       } while (at_ < text_.size() && text_[at_++] == separator_);
       ++next_line_;
       if (!std::ranges::all_of(cells_, &std::string::empty)) return true;

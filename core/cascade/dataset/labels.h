@@ -11,13 +11,13 @@
 
 #include "cascade/base/geometry.h"
 #include "cascade/dataset/problems.h"
+#include "cascade/model/model.h"
 
 // What label files say, before it is checked against the images. Each format's reader only fills
 // these in: it opens no file, and leaves finding images and rounding boxes to shared code.
 namespace cascade {
 
 inline constexpr size_t kMaxLabelFileBytes = size_t{512} << 20;
-inline constexpr size_t kMaxLabelBytes = 255;
 
 struct Vertex {
   double x = 0;

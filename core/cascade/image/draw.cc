@@ -61,7 +61,7 @@ void DrawBoxes(std::span<const LabelledBox> boxes, Image& image) {
   cv::Mat canvas = AsMat(image);
   // One pixel of the picture as it looks when it fills a window.
   const double unit = std::sqrt(static_cast<double>(image.size().area())) / 700;
-  const int thickness = std::max(1, static_cast<int>(std::lround(2 * unit + 0.3)));
+  const int thickness = std::max(unit < 0.2 ? 1 : 2, static_cast<int>(std::lround(2.3 * unit)));
   const cv::Rect visible = Grow({0, 0, image.width(), image.height()}, -thickness);
   const auto inner = [&](const Box& box) {
     const Box part = Intersection(box, {visible.x, visible.y, visible.width, visible.height});

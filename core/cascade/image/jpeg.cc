@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 // jerror.h depends on the settings in jpeglib.h.
@@ -100,6 +101,10 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   CASCADE_RETURN_IF_ERROR(jpeg.Open(bytes));
   ImageHeader header{
       {static_cast<int>(jpeg.info.image_width), static_cast<int>(jpeg.info.image_height)}};
+  // Arithmetic decoding runs on without data, so hold it to the bit a block that Huffman's needs.
+  if (jpeg.info.arith_code && std::cmp_greater(header.size.area() / (64 * 8), bytes.size())) {
+    return absl::InvalidArgumentError(kCutOff);
+  }
   for (auto* marker = jpeg.info.marker_list; marker != nullptr; marker = marker->next) {
     const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
     if (data.starts_with(kExifPrefix)) {

@@ -26,7 +26,7 @@ class TiffReader {
     if (tiff_ != nullptr) TIFFClose(tiff_);
   }
 
-  // `max_allocation` keeps a header from claiming strips or tiles far larger than the picture.
+  // `max_allocation` keeps a header from claiming strips or tiles far larger than it can have.
   absl::Status Open(int64_t max_allocation) {
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
         TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
@@ -115,7 +115,7 @@ class TiffReader {
   char cause_[kMessageBytes] = "the file is damaged";
 };
 
-constexpr int64_t kBaseAllocation = 64 << 20;
+constexpr int64_t kBaseAllocation = 32 << 20;
 
 absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   TiffReader reader(bytes);
@@ -124,9 +124,12 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
 }
 
 absl::Status ReadPixels(std::string_view bytes, Image& image) {
-  constexpr int kMaxBytesPerPixel = 8;  // Four channels of 16 bits.
+  constexpr int kMaxBytesPerPixel = 8;   // Four channels of 16 bits.
+  constexpr int kMaxCompression = 1100;  // Just over what Deflate can reach.
+  const int64_t largest_strip = std::min<int64_t>(kMaxBytesPerPixel * image.size().area(),
+                                                  kMaxCompression * std::ssize(bytes));
   TiffReader reader(bytes);
-  CASCADE_RETURN_IF_ERROR(reader.Open(kBaseAllocation + kMaxBytesPerPixel * image.size().area()));
+  CASCADE_RETURN_IF_ERROR(reader.Open(kBaseAllocation + largest_strip));
   return reader.Read(image);
 }
 

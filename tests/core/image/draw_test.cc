@@ -30,9 +30,9 @@ TEST(DrawBoxes, FramesABoxWithoutCoveringIt) {
 
 TEST(DrawBoxes, ThickensLinesWithTheImage) {
   const auto thickness = [](Size size) {
-    return cv::countNonZero(Painted(size, {{{50, 50, 100, 100}}}).row(100)) / 2;
+    return cv::countNonZero(Painted(size, {{{20, 20, 40, 40}}}).row(30)) / 2;
   };
-  EXPECT_EQ(thickness({200, 200}), 1);
+  EXPECT_EQ(thickness({100, 100}), 1);
   EXPECT_GE(thickness({3000, 2000}), 6);
 }
 

@@ -56,6 +56,21 @@ TEST(DecodeImage, RefusesAClaimedSizeBeforeAllocatingIt) {
               IsInvalid("too large"));
 }
 
+TEST(DecodeImage, RefusesASizeThatTheBytesCannotFill) {
+  std::string jpeg = EncodeWithOpenCv(".jpg", Noise(CV_8UC3));
+  const size_t frame = jpeg.find("\xFF\xC0");
+  jpeg.replace(frame + 5, 4, "\x3A\x98\x3A\x98");  // 15000x15000.
+  EXPECT_THAT(DecodeImage(jpeg), IsInvalid("cut off"));
+  jpeg[frame + 1] = '\xC9';  // Arithmetic coding.
+  EXPECT_THAT(ReadImageSize(jpeg), IsInvalid("cut off"));
+
+  std::string tiff = EncodeWithOpenCv(".tif", Noise(CV_8UC3));
+  for (const std::string& tag : {"\0\1"s, "\1\1"s, "\x16\1"s}) {  // Width, height, rows a strip.
+    tiff.replace(tiff.rfind(tag + "\3\0\1\0\0\0"s) + 8, 2, "\x98\x3A");
+  }
+  EXPECT_THAT(DecodeImage(tiff), IsInvalid("limit"));
+}
+
 TEST(DecodeImage, SaysWhatAFileIsInstead) {
   EXPECT_THAT(DecodeImage(""), IsInvalid("empty"));
   EXPECT_THAT(DecodeImage("<!DOCTYPE html><title>404</title>"), IsInvalid("HTML"));
