@@ -68,7 +68,7 @@ TEST(DecodeImage, RefusesASizeThatTheBytesCannotFill) {
   for (const std::string& tag : {"\0\1"s, "\1\1"s, "\x16\1"s}) {  // Width, height, rows a strip.
     tiff.replace(tiff.rfind(tag + "\3\0\1\0\0\0"s) + 8, 2, "\x98\x3A");
   }
-  EXPECT_THAT(DecodeImage(tiff), IsInvalid("limit"));
+  EXPECT_THAT(DecodeImage(tiff), IsInvalid("No space for strip"));
 }
 
 TEST(DecodeImage, SaysWhatAFileIsInstead) {
