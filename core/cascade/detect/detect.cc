@@ -70,7 +70,9 @@ absl::StatusOr<std::vector<Detection>> FindWindows(const Scanner& scanner, Image
   std::vector<Detection> windows;
   windows.reserve(hits.size());
   for (const Hit& hit : hits) {
-    windows.push_back({WindowInImage(levels[hit.level], window, hit.x, hit.y), hit.margin, 1});
+    // Squared, so that a few clear windows outweigh many that barely passed.
+    const float score = hit.margin * hit.margin;
+    windows.push_back({WindowInImage(levels[hit.level], window, hit.x, hit.y), score, 1});
   }
   return windows;
 }
