@@ -5,6 +5,7 @@ add_executable(cascadectl
   command.cc
   command_list.cc
   dataset.cc
+  dataset_inspect.cc
   detect.cc
   detect_flags.cc
   detect_output.cc

@@ -9,6 +9,7 @@ Commands AllCommands() {
   AddDetect(commands);
   AddTrain(commands);
   AddModel(commands);
+  AddDatasetInspect(commands);
   AddDataset(commands);
   AddJob(commands);
   AddHealth(commands);

@@ -17,6 +17,7 @@ std::string GroupSummary(const std::string& group);
 
 // Each is defined in the file of its name.
 void AddDataset(Commands& commands);
+void AddDatasetInspect(Commands& commands);
 void AddDetect(Commands& commands);
 void AddHealth(Commands& commands);
 void AddJob(Commands& commands);

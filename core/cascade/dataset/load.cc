@@ -97,7 +97,7 @@ std::string ChooseLabel(const DatasetSources& sources, const std::map<std::strin
     }
     return sources.label;
   }
-  if (counts.size() > 1 && !sources.allow_many_labels) {
+  if (counts.size() > 1) {
     errors.Add({}, 0, "choose one of these labels with --label: " + ListLabels(counts));
   }
   return counts.size() == 1 ? counts.begin()->first : "";

@@ -22,8 +22,6 @@ struct DatasetSources {
   std::vector<std::filesystem::path> negatives;
   // Which objects to keep. It may be empty if the files have just one label, or none.
   std::string label;
-  // With several labels and none chosen, keeps them all instead of failing.
-  bool allow_many_labels = false;
   // Decodes every image, which finds damage that its header does not show.
   bool check_pixels = false;
 };
@@ -38,8 +36,8 @@ struct LoadedDataset {
   // An item's name is its path from the working directory. The order depends on the files
   // alone. Boxes lie inside their images, and only objects of `label` are left.
   Dataset dataset;
-  std::vector<ItemFacts> facts;  // One for each item.
-  std::string label;             // As chosen or found; empty if the files name none, or many.
+  std::vector<ItemFacts> facts;             // One for each item.
+  std::string label;                        // As chosen or found; empty if the files name none.
   std::map<std::string, int> label_counts;  // Objects that are not ignored, for every label found.
   std::vector<std::string> formats;         // The names of the formats that were recognised.
   std::vector<std::string> warnings;        // "FILE:LINE: what", for the user to see.

@@ -51,7 +51,7 @@ class DatasetTest : public testing::Test {
   }
 
   Lines LoadData(const std::string& path, const std::string& label = "") {
-    return Load({.data = {path}, .label = label, .allow_many_labels = true});
+    return Load({.data = {path}, .label = label});
   }
 
   static std::string Refusal(const DatasetSources& sources) {

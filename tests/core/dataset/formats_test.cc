@@ -106,9 +106,10 @@ TEST_F(Formats, LabelMeKeepsOutlinesAndIgnoresPartialObjects) {
   }
   Write("Annotations/street/a.xml", xml + R"(<object><name>crop</name><segm><box><xmin>1</xmin>
     <ymin>1</ymin><xmax>3</xmax><ymax>3</ymax></box></segm></object></annotation>)");
-  EXPECT_THAT(LoadData("Annotations"),
+  EXPECT_THAT(LoadData("Annotations", "crop"), ElementsAre("Images/street/a.jpg crop 1,1,2,2"));
+  EXPECT_THAT(LoadData("Annotations", "car"),
               ElementsAre("Images/street/a.jpg car 0,0,10,5; car 1,0,9,5 ignored; "
-                          "car 2,0,8,5 ignored; car 4,0,6,5 ignored; crop 1,1,2,2"));
+                          "car 2,0,8,5 ignored; car 4,0,6,5 ignored"));
   EXPECT_THAT(loaded_.dataset.items[0].objects[0].outline,
               ElementsAre(Point{0, 0}, Point{10, 2.5}, Point{8, 5}));
 }
@@ -154,8 +155,9 @@ TEST_F(Formats, CsvTakesWhatSpreadsheetsWrite) {
         "\"the \"\"big\"\" one\"; 9,6;20;40;60;100;80;\"a;1.jpg\";\n"
         "small;1;1;5;3;4;2;\"a;1.jpg\"\n"
         ";;;;;;;b.jpg\n");
-  EXPECT_EQ(LoadData("a.csv"),
-            (Lines{"a;1.jpg the \"big\" one 10,20,30,40; small 1,1,4,2", "b.jpg"}));
+  EXPECT_THAT(LoadData("a.csv", "the \"big\" one"),
+              ElementsAre(testing::EndsWith("one 10,20,30,40"), "b.jpg"));
+  EXPECT_THAT(LoadData("a.csv", "small"), ElementsAre("a;1.jpg small 1,1,4,2", "b.jpg"));
 }
 
 TEST_F(Formats, EachNamesTheLineAtFault) {
