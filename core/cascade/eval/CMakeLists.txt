@@ -1,0 +1,1 @@
+target_sources(cascade_objects PRIVATE evaluate.cc figures.cc match.cc)
