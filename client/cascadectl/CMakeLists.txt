@@ -2,6 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
 add_executable(cascadectl
+  bench.cc
   command.cc
   command_list.cc
   dataset.cc

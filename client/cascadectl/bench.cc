@@ -47,7 +47,9 @@ absl::StatusOr<std::vector<v1::DetectRequest>> ReadRequests(const DetectFlags& f
 void PrintTally(Tally tally, double seconds, bool json) {
   std::vector<double>& times = tally.milliseconds;
   std::ranges::sort(times);
-  const auto at = [&](double share) { return times.empty() ? 0 : times[share * (times.size() - 1)]; };
+  const auto at = [&](double share) {
+    return times.empty() ? 0 : times[share * (times.size() - 1)];
+  };
   constexpr char kJson[] = R"({"requests":%d,"refused":%d,"requests_per_second":%.1f,)"
                            R"("p50_ms":%.2f,"p90_ms":%.2f,"p99_ms":%.2f,"max_ms":%.2f})";
   constexpr char kText[] =

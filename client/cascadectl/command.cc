@@ -84,7 +84,10 @@ absl::Status ParseChoice(const std::string& text, const std::vector<std::string>
 }
 
 absl::Status UsageError(const std::string& message) {
-  absl::Status status = absl::InvalidArgumentError(message);
+  return AsUsageError(absl::InvalidArgumentError(message));
+}
+
+absl::Status AsUsageError(absl::Status status) {
   status.SetPayload(kUsagePayload, absl::Cord());
   return status;
 }

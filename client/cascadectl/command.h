@@ -110,6 +110,7 @@ void Choice(std::string flag, const std::vector<std::string>& names, Target& tar
 
 // A failure that ends the program with status 2 rather than 1.
 absl::Status UsageError(const std::string& message);
+absl::Status AsUsageError(absl::Status status);  // OK stays OK.
 bool IsUsageError(const absl::Status& status);
 
 // Puts "PATH: " before the message of an error.

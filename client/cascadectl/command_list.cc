@@ -12,6 +12,7 @@ Commands AllCommands() {
   AddDatasetInspect(commands);
   AddDataset(commands);
   AddJob(commands);
+  AddBench(commands);
   AddHealth(commands);
   return commands;
 }

@@ -16,6 +16,7 @@ Commands AllCommands();
 std::string GroupSummary(const std::string& group);
 
 // Each is defined in the file of its name.
+void AddBench(Commands& commands);
 void AddDataset(Commands& commands);
 void AddDatasetInspect(Commands& commands);
 void AddDetect(Commands& commands);

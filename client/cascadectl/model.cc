@@ -38,7 +38,7 @@ absl::Status Report(const v1::Model& model, const std::string& sentence, const S
 }
 
 absl::Status Import(const Values& values, Session& session) {
-  CASCADE_RETURN_IF_ERROR(wire::CheckModelName(values.name));
+  CASCADE_RETURN_IF_ERROR(AsUsageError(wire::CheckModelName(values.name)));
   absl::StatusOr<std::string> xml = ReadFile(values.file, kMaxModelBytes);
   if (!xml.ok()) return AboutFile(values.file, xml.status());
   auto request = Named<v1::ImportModelRequest>(values.name);

@@ -31,7 +31,7 @@ absl::Status CheckUsage(const Values& values) {
   }
   absl::Status status = wire::CheckModelName(values.name);
   status.Update(ValidateTrainOptions(values.options));
-  return status.ok() ? status : UsageError(std::string(status.message()));
+  return AsUsageError(status);
 }
 
 absl::Status Run(const Values& values, Session& session) {

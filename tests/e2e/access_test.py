@@ -23,8 +23,9 @@ class TokenTest(TestCase):
             "train": [("model", "import", "mine", LBP_FILE), ("dataset", "list"), ("job", "list"),
                       ("dataset", "upload", "--positives", PORTRAIT), ("job", "show", 1),
                       ("job", "watch", 1), ("job", "cancel", 1), ("train", "m", "--dataset", "d")],
-            "admin": [("model", "alias", "mine", "prod"), ("model", "alias", "--delete", "mine@prod"),
-                      ("model", "delete", "mine"), ("dataset", "delete", "d"), ("job", "delete", 1)]}
+            "admin": [("model", "alias", "mine", "a"), ("model", "alias", "--delete", "mine@a"),
+                      ("model", "delete", "mine"), ("dataset", "delete", "d"),
+                      ("job", "delete", 1)]}
         lower = "not-a-token-of-this-server"
         for role, allowed in commands.items():
             for command in allowed:
@@ -64,7 +65,7 @@ class TokenTest(TestCase):
         run("cascaded", *flags, "--tokens", folder / "empty", expect=1)
         run("cascaded", *flags, "--tokens", "", expect=2)
         run("cascaded", *flags, env={"CASCADED_TOKEN": ""}, expect=1)
-        run("cascaded", *flags, "--allow-anonymous", env={"CASCADED_TOKEN": TOKENS["admin"]}, expect=1)
+        run("cascaded", *flags, "--allow-anonymous", env={"CASCADED_TOKEN": "a" * 16}, expect=1)
 
 
 class TlsTest(TestCase):
@@ -84,8 +85,8 @@ class TlsTest(TestCase):
         server.ctl("detect", LBP, PORTRAIT, "--tls-ca", certificate)
         server.ctl("health", expect=1)
         server.ctl("health", "--tls-ca", self.identity("other")[0], expect=1)
-        self.assertEqual(server.get("/metrics", tls=ssl.create_default_context(cafile=certificate))[0],
-                         200)
+        context = ssl.create_default_context(cafile=certificate)
+        self.assertEqual(server.get("/metrics", tls=context)[0], 200)
         self.assertRaises(OSError, server.get, "/metrics")
 
     def test_mutual_tls(self):

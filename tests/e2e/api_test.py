@@ -74,7 +74,7 @@ class ApiTest(TestCase):
         reply = self.stub.BatchDetect(
             detection.BatchDetectRequest(models=[HAAR], images=[good, {"encoded": b"bad"}, good]))
         alone = self.stub.Detect(portrait())
-        self.assertEqual([result.response == alone for result in reply.results], [True, False, True])
+        self.assertEqual([each.response == alone for each in reply.results], [True, False, True])
         self.assertEqual(reply.results[1].error.code, Code.INVALID_ARGUMENT.value[0])
         with self.assertRaisesRegex(grpc.RpcError, "at most 256"):
             self.stub.BatchDetect(detection.BatchDetectRequest(models=[HAAR], images=[{}] * 257))

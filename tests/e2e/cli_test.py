@@ -58,8 +58,9 @@ class DetectTest(TestCase):
         self.assertEqual((self.folder / "a/x.jpg").read_bytes(), PORTRAIT.read_bytes())
         self.assertCountEqual(os.listdir(self.folder / "a"),
                               ["x.jpg", "x.boxes.jpg", "x.boxes2.jpg"])
+        photos = self.folder / "b"
         for _ in range(2):
-            lines = self.server.json("detect", LBP, self.folder / "b", "--draw", self.folder / "b/o")
+            lines = self.server.json("detect", LBP, photos, "--draw", photos / "drawn")
             self.assertEqual(len(lines), 1)
 
     def test_a_file_name_stays_text(self):
@@ -70,7 +71,8 @@ class DetectTest(TestCase):
         self.assertEqual(lines[1]["image"], f"{self.folder}/red\x1b[31m.jpg")
 
     def test_failures_name_their_cause(self):
-        self.assertIn('no model "cars"', self.server.ctl("detect", "cars", PORTRAIT, expect=1).stderr)
+        unknown = self.server.ctl("detect", "cars", PORTRAIT, expect=1)
+        self.assertIn('no model "cars"', unknown.stderr)
         self.server.stop()
         self.assertIn(self.server.address, self.server.ctl("model", "list", expect=1).stderr)
 
@@ -108,7 +110,8 @@ class UsageTest(TestCase):
         for line, cause in [("", "subcommand"), ("frobnicate", "frobnicate"), ("model", "import"),
                             ("detect m", "IMAGE"), ("detect m i --min-size 30", "40x16"),
                             ("detect m i --scale-factor 1", "above 1"), ("train m", "--data"),
-                            ("detect m i --bogus", "--bogus"), ("model import ../m f", "cannot name"),
+                            ("detect m i --bogus", "--bogus"),
+                            ("model import ../m f", "cannot name"),
                             ("train m --positives p --features sift", "haar")]:
             with self.subTest(line):
                 result = run("cascadectl", *line.split(), expect=2)

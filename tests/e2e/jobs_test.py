@@ -23,7 +23,7 @@ class JobsTest(TestCase):
 
     def hard_job(self):
         return [*pictures.write_training_set(self.folder, contrast=4, crops=1500, backgrounds=20),
-                "--augment", "none", "--stages", 12, "--stage-negatives", 2000]
+                "--augment", "none", "--stages", 20, "--stage-negatives", 2000]
 
     def job(self, name):
         return self.server.json("job", "show", name)[0]
@@ -63,10 +63,10 @@ class JobsTest(TestCase):
         flags = self.hard_job()
         self.server.ctl("train", "calm", *flags)
         watcher = self.enterContext(subprocess.Popen(
-            [BIN / "cascadectl", "--server", self.server.address, "train", "shaken", *map(str, flags)],
-            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENVIRONMENT))
+            [BIN / "cascadectl", "--server", self.server.address, "train", "shaken",
+             *map(str, flags)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=ENVIRONMENT))
         self.addCleanup(watcher.kill)
-        wait_for(lambda: len(self.server.json("job", "list")) == 2)
+        self.assertTrue(any(b"examples" in line for line in watcher.stderr))  # It is watching.
         for stages, end in (1, self.server.kill), (3, self.server.stop):
             worker = self.pause_after(2, stages)
             end()

@@ -112,5 +112,6 @@ class ServingTest(TestCase):
         for listen, http, data, cause in [(server.address, free, self.new_folder(), "--listen"),
                                           (free, server.http, self.new_folder(), "--http"),
                                           (free, free, server.data, "another cascaded")]:
-            result = run("cascaded", "--listen", listen, "--http", http, "--data-dir", data, expect=1)
+            result = run("cascaded", "--listen", listen, "--http", http, "--data-dir", data,
+                         expect=1)
             self.assertIn(cause, result.stderr)

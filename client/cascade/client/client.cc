@@ -70,7 +70,8 @@ class Client::Connection {
 
   absl::Status Convert(const grpc::Status& status, const grpc::ClientContext& context) const {
     if (status.ok()) return absl::OkStatus();
-    if (status.error_code() == grpc::UNAVAILABLE) {
+    // This end cancels no call whose status it reads; a server does while it closes its port.
+    if (status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED) {
       return absl::UnavailableError(absl::StrCat("cannot reach cascaded at ", options_.server,
                                                  options_.tls ? " over TLS" : "", ": ",
                                                  status.error_message()));
