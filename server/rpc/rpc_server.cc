@@ -1,6 +1,7 @@
 #include "server/rpc/rpc_server.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
@@ -53,6 +54,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
                                                             const TlsFiles& tls,
                                                             int max_detections) {
   gpr_set_log_function(LogFromGrpc);
+  // Debian builds Abseil with this debugging aid on, and gRPC pays for it at every lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // Links the health service's descriptors, which reflection serves.
@@ -67,6 +70,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
   // Or a second server would share the port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(max_detections + kOtherCalls));
