@@ -19,7 +19,9 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "casca
 # One instruction set stands for all: the kernels' source is the same for each.
 ONE_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 TIDY = ["clang-tidy-19", "--quiet", f"--extra-arg={ONE_TARGET}",
-        "--extra-arg=-fno-caret-diagnostics", "--extra-arg=-Wno-ignored-gch"]
+        "--extra-arg=-fno-caret-diagnostics", "--extra-arg=-Wno-ignored-gch",
+        # GCC checks this one. Clang would blame us for what std::stable_sort calls.
+        "--extra-arg=-Wno-deprecated-declarations"]
 
 
 def fingerprint(command: str, setup: bytes) -> str:
