@@ -19,6 +19,8 @@ namespace {
 
 // Each call holds a thread. These are for watchers, streams and uploads.
 constexpr int kOtherCalls = 1024;
+// For requests that are still arriving, and whose tokens nobody has seen yet.
+constexpr size_t kMaxBufferBytes = size_t{1} << 30;
 // Threads that are kept between calls.
 constexpr int kMaxIdleThreads = 16;
 // For the last answers to leave. Waiting for idle clients to hang up would take seconds.
@@ -73,7 +75,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(max_detections + kOtherCalls));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(kMaxBufferBytes).SetMaxThreads(max_detections + kOtherCalls));
   for (const auto make :
        {MakeDatasetService, MakeDetectionService, MakeModelService, MakeTrainingService}) {
     builder.RegisterService(rpc->services_.emplace_back(make(backend)).get());

@@ -77,8 +77,10 @@ class Database {
   // delete things.
   virtual absl::Status CheckRoom(int64_t bytes) = 0;
 
-  // Gives the space of deleted rows back to the file system.
-  virtual absl::Status Compact() = 0;
+  // One after the other, these give the space of deleted rows back to the file system. The first
+  // is cheap enough for each step of a large deletion.
+  virtual absl::Status DropFreePages() = 0;
+  virtual absl::Status EmptyLog() = 0;
 
  private:
   virtual absl::Status RunTransaction(Access access,

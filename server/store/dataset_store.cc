@@ -1,5 +1,7 @@
 #include "server/store/dataset_store.h"
 
+#include <limits>
+
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -34,8 +36,9 @@ absl::StatusOr<std::string> JoinChunks(Transaction& sql, const Digests& digests,
                                        const std::string& owner) {
   std::string bytes;
   for (const auto& digest : digests) {
-    const auto row = sql.First("SELECT bytes FROM chunk_bytes WHERE digest = ?",
-                               {Blob{{digest.data(), digest.size()}}});
+    const auto row =
+        sql.First("SELECT bytes FROM chunks JOIN chunk_bytes ON chunk = id WHERE digest = ?",
+                  {Blob{{digest.data(), digest.size()}}});
     if (!row) return MissingChunk(owner);
     bytes += (*row)[0].bytes;
     if (bytes.size() > max_bytes) {
@@ -52,12 +55,12 @@ absl::StatusOr<int64_t> UseChunks(Transaction& sql, const std::string& dataset,
                                   const std::string& owner) {
   int64_t size = 0;
   for (const std::string& digest : digests) {
-    const auto row = sql.First("UPDATE chunks SET held_until = 0 WHERE digest = ? RETURNING size",
-                               {Blob{digest}});
+    const auto row = sql.First(
+        "UPDATE chunks SET held_until = 0 WHERE digest = ? RETURNING size, id", {Blob{digest}});
     if (!row) return MissingChunk(owner);
     size += (*row)[0].number;
     sql.Run("INSERT INTO dataset_chunks VALUES (?, ?) ON CONFLICT DO NOTHING",
-            {dataset, Blob{digest}});
+            {dataset, (*row)[1].number});
   }
   if (size <= wire::kMaxItemBytes) return size;
   return absl::InvalidArgumentError(absl::StrCat(owner, " is larger than the limit of 1 GiB"));
@@ -129,12 +132,12 @@ absl::Status DatasetStore::Put(const v1::PutChunksRequest& request) {
   return database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
     for (size_t i = 0; i < digests.size(); ++i) {
       const std::string& chunk = request.chunks(i);
-      sql.Run(
-          "INSERT INTO chunks VALUES (?, ?, now_ms() + ?) "
-          "ON CONFLICT (digest) DO UPDATE SET held_until = excluded.held_until",
+      const std::vector<Row> added = sql.Run(
+          "INSERT INTO chunks (digest, size, held_until) VALUES (?, ?, now_ms() + ?) "
+          "ON CONFLICT (digest) DO UPDATE SET held_until = excluded.held_until RETURNING id",
           {Blob{digests[i]}, std::ssize(chunk), grace_ms_});
       sql.Run("INSERT INTO chunk_bytes VALUES (?, ?) ON CONFLICT DO NOTHING",
-              {Blob{digests[i]}, Blob{chunk}});
+              {added[0][0].number, Blob{chunk}});
     }
     return absl::OkStatus();
   });
@@ -213,24 +216,25 @@ absl::StatusOr<std::string> DatasetStore::ReadItem(const v1::Item& item) {
 }
 
 absl::Status DatasetStore::CollectGarbage() {
-  // Walks the digests once, deleting a few in each short transaction.
-  std::string position;
-  bool freed = false;
+  // A few at a time from the newest: their pages are the last of the file, so that cutting them
+  // off at once moves nothing, and the list of free pages, which SQLite searches, stays short.
+  constexpr int64_t kStart = std::numeric_limits<int64_t>::max();
+  int64_t position = kStart;
   for (bool more = true; more;) {
     CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
       const std::vector<Row> deleted = sql.Run(
-          "DELETE FROM chunks WHERE digest IN ("
-          "  SELECT digest FROM chunks WHERE digest > ? AND held_until <= now_ms() AND NOT EXISTS"
-          "    (SELECT 1 FROM dataset_chunks WHERE dataset_chunks.digest = chunks.digest)"
-          "  ORDER BY digest LIMIT 128) RETURNING digest",
-          {Blob{position}});
-      for (const Row& row : deleted) position = std::max(position, row[0].bytes);
+          "DELETE FROM chunks WHERE id IN ("
+          "  SELECT id FROM chunks WHERE id < ? AND held_until <= now_ms()"
+          "    AND NOT EXISTS (SELECT 1 FROM dataset_chunks WHERE chunk = chunks.id)"
+          "  ORDER BY id DESC LIMIT 64) RETURNING id",
+          {position});
+      for (const Row& row : deleted) position = std::min(position, row[0].number);
       more = !deleted.empty();
       return absl::OkStatus();
     }));
-    freed = freed || more;
+    CASCADE_RETURN_IF_ERROR(database_.DropFreePages());
   }
-  return freed ? database_.Compact() : absl::OkStatus();
+  return position == kStart ? absl::OkStatus() : database_.EmptyLog();
 }
 
 }  // namespace cascade::server

@@ -168,7 +168,8 @@ absl::Status ModelStore::Delete(const std::string& reference) {
     }
     return absl::OkStatus();
   }));
-  return database_.Compact();
+  CASCADE_RETURN_IF_ERROR(database_.DropFreePages());
+  return database_.EmptyLog();
 }
 
 absl::StatusOr<v1::Model> ModelStore::SetAlias(const std::string& reference,

@@ -26,16 +26,17 @@ const std::vector<std::vector<const char*>>& Versions() {
       // An upload holds a chunk until a dataset uses it. The bytes stand apart, so that changing
       // the hold does not rewrite them.
       R"(CREATE TABLE chunks (
-           digest BLOB PRIMARY KEY, size BIGINT NOT NULL, held_until BIGINT NOT NULL))",
+           id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE,
+           size BIGINT NOT NULL, held_until BIGINT NOT NULL))",
       R"(CREATE TABLE chunk_bytes (
-           digest BLOB PRIMARY KEY REFERENCES chunks ON DELETE CASCADE, bytes BLOB NOT NULL))",
+           chunk INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE, bytes BLOB NOT NULL))",
       // `manifest` is the digests of the manifest's chunks, one after another.
       "CREATE TABLE datasets (name TEXT PRIMARY KEY, message BLOB NOT NULL, manifest BLOB NOT "
       "NULL)",
       R"(CREATE TABLE dataset_chunks (
            dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
-           digest BLOB NOT NULL REFERENCES chunks, PRIMARY KEY (dataset, digest)))",
-      "CREATE INDEX dataset_chunks_by_digest ON dataset_chunks (digest)",
+           chunk BIGINT NOT NULL REFERENCES chunks, PRIMARY KEY (dataset, chunk)))",
+      "CREATE INDEX dataset_chunks_by_chunk ON dataset_chunks (chunk)",
 
       // A job that has not ended is free to be taken once `leased_until` has passed.
       R"(CREATE TABLE jobs (

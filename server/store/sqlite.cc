@@ -131,26 +131,38 @@ class Sqlite final : public Database {
     return disk.available < needed ? DiskFull() : absl::OkStatus();
   }
 
-  absl::Status Compact() override {
+  absl::Status DropFreePages() override {
     return Catching([&] {
       // In steps, so that other writers get their turn.
-      for (bool done = false; !done;) {
-        const std::lock_guard lock(writer_mutex_);
+      while (true) {
+        const std::unique_lock lock = LockWriter();
+        if (writer_->Run("PRAGMA freelist_count")[0][0].number == 0) return absl::OkStatus();
         writer_->Script("PRAGMA incremental_vacuum(256)");
-        done = writer_->Run("PRAGMA freelist_count")[0][0].number == 0;
-        if (done) writer_->Script("PRAGMA wal_checkpoint(TRUNCATE)");
       }
+    });
+  }
+
+  absl::Status EmptyLog() override {
+    return Catching([&] {
+      const std::unique_lock lock = LockWriter();
+      writer_->Script("PRAGMA wal_checkpoint(TRUNCATE)");
       return absl::OkStatus();
     });
   }
 
  private:
+  // The turnstile keeps a thread that writes in a loop from starving one that waits.
+  std::unique_lock<std::mutex> LockWriter() {
+    const std::lock_guard next_in_line(turnstile_);
+    return std::unique_lock(writer_mutex_);
+  }
+
   absl::Status RunTransaction(Access access,
                               const std::function<absl::Status(Transaction&)>& body) override {
     return Catching([&] {
       if (access == Access::kRead) return Read(body);
       if (writer_ == nullptr) return absl::InternalError("the database is open only to be read");
-      const std::lock_guard lock(writer_mutex_);
+      const std::unique_lock lock = LockWriter();
       writer_->Script(access == Access::kWrite ? "PRAGMA synchronous = FULL"
                                                : "PRAGMA synchronous = NORMAL");
       return writer_->Transact("BEGIN IMMEDIATE", body);
@@ -171,6 +183,7 @@ class Sqlite final : public Database {
   }
 
   const fs::path file_;
+  std::mutex turnstile_;
   std::mutex writer_mutex_;
   std::unique_ptr<Connection> writer_;  // Closed last, when it folds the log into the database.
   std::mutex readers_mutex_;

@@ -14,7 +14,7 @@ class DatasetStoreTest : public test::StoreTest {
  protected:
   bool Has(const std::string& digest) {
     return Must(database_->Transact(Access::kRead, [&](Transaction& sql) -> absl::StatusOr<bool> {
-      return sql.First("SELECT 1 FROM chunk_bytes WHERE digest = ?", {Blob{digest}}).has_value();
+      return sql.First("SELECT 1 FROM chunks WHERE digest = ?", {Blob{digest}}).has_value();
     }));
   }
 
