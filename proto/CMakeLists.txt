@@ -21,8 +21,8 @@ endfunction()
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_library(cascade_proto STATIC)
 cascade_generate_protos(cascade_proto ${CMAKE_CURRENT_SOURCE_DIR}
-  cascade/v1/dataset.proto cascade/v1/detection.proto cascade/v1/geometry.proto
-  cascade/v1/job.proto cascade/v1/model.proto cascade/v1/training.proto)
+  cascade/v1/dataset.proto cascade/v1/detection.proto cascade/v1/evaluation.proto
+  cascade/v1/geometry.proto cascade/v1/job.proto cascade/v1/model.proto cascade/v1/training.proto)
 cascade_generate_protos(cascade_proto ${GRPC_PROTO_DIR} grpc/health/v1/health.proto)
 target_include_directories(cascade_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(cascade_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
@@ -35,8 +35,9 @@ target_compile_options(cascade_proto PRIVATE -O1)
 
 # What the server and the client both need in order to speak the API.
 add_library(cascade_wire STATIC
-  cascade/wire/dataset.cc cascade/wire/digest.cc cascade/wire/names.cc
-  cascade/wire/text.cc cascade/wire/training.cc)
+  cascade/wire/dataset.cc cascade/wire/detection.cc cascade/wire/digest.cc
+  cascade/wire/evaluation.cc cascade/wire/json.cc cascade/wire/names.cc cascade/wire/text.cc
+  cascade/wire/training.cc)
 target_include_directories(cascade_wire PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cascade_wire
   PUBLIC cascade cascade_proto absl::strings absl::str_format absl::time

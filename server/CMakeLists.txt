@@ -17,6 +17,7 @@ add_library(cascade_server STATIC
   detect/admission.cc
   detect/detector.cc
   http/http_server.cc
+  jobs/evaluation_job.cc
   jobs/job_requests.cc
   jobs/job_runner.cc
   jobs/worker.cc

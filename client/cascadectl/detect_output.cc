@@ -4,7 +4,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
-#include <nlohmann/json.hpp>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/dataset/files.h"
@@ -13,7 +12,7 @@
 #include "cascade/image/draw.h"
 #include "cascade/image/encode.h"
 #include "cascade/wire/geometry.h"
-#include "cascade/wire/text.h"
+#include "cascade/wire/json.h"
 #include "cascadectl/command.h"
 #include "cascadectl/output.h"
 
@@ -21,10 +20,6 @@ namespace cascade::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Keeps its keys in order, and prints scores with the digits of a float.
-using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
-                                  uint64_t, float>;
 
 fs::path Resolved(const fs::path& path) {
   std::error_code unreadable;
@@ -57,24 +52,8 @@ absl::StatusOr<std::vector<InputImage>> ExpandFolders(const std::vector<fs::path
 }
 
 std::string ResultJson(const fs::path& image, const absl::StatusOr<v1::DetectResponse>& result) {
-  Json line = {{"image", wire::ValidUtf8(image.native())}};
-  if (!result.ok()) {
-    line["error"] = wire::ValidUtf8(std::string(result.status().message()));
-    return line.dump(-1, ' ', true);
-  }
-  line["width"] = result->width();
-  line["height"] = result->height();
-  Json& detections = line["detections"] = Json::array();
-  for (const v1::Detection& found : result->detections()) {
-    const v1::Box& box = found.box();
-    detections.push_back(
-        {{"box",
-          {{"x", box.x()}, {"y", box.y()}, {"width", box.width()}, {"height", box.height()}}},
-         {"label", found.label()},
-         {"score", found.score()},
-         {"neighbors", found.neighbors()}});
-  }
-  return line.dump(-1, ' ', true);
+  return result.ok() ? wire::DetectionsJson(*result, image.native())
+                     : wire::ErrorJson(result.status(), image.native());
 }
 
 void PrintResult(const fs::path& image, const v1::DetectResponse& response) {

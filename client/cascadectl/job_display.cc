@@ -86,6 +86,9 @@ std::string DescribeProgress(const v1::Job& job) {
     case v1::TRAINING_PHASE_BOOSTING:
       text = absl::StrFormat("Stage %d: %d trees", now.stage(), now.done());
       break;
+    case v1::TRAINING_PHASE_EVALUATING:
+      text = absl::StrFormat("Evaluating: %d of %d photos", now.done(), now.total());
+      break;
     default:
       return "Starting";
   }

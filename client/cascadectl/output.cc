@@ -14,9 +14,9 @@
 #include <absl/time/time.h>
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/timestamp.pb.h>
-#include <google/protobuf/util/json_util.h>
 
 #include "cascade/dataset/text.h"
+#include "cascade/wire/json.h"
 
 namespace cascade::cli {
 namespace {
@@ -49,12 +49,7 @@ size_t CharacterCount(const std::string& utf8) {
 void Print(std::string_view text) { WriteLine(PrintableLines(text), stdout); }
 
 void PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  google::protobuf::util::MessageToJsonString(message, &json, options);
-  WriteLine(json, stdout);
+  WriteLine(wire::MessageJson(message), stdout);
 }
 
 void PrintDeleted(const std::string& kind, const std::string& name, bool json) {

@@ -9,6 +9,7 @@
 #include "cascade/base/status_macros.h"
 #include "cascade/detect/detect.h"
 #include "cascade/image/decode.h"
+#include "cascade/wire/detection.h"
 #include "cascade/wire/geometry.h"
 #include "cascade/wire/limits.h"
 #include "cascade/wire/names.h"
@@ -23,25 +24,13 @@ struct Search {
   DetectOptions options;
 };
 
-DetectOptions ReadOptions(const v1::DetectOptions& message) {
-  DetectOptions options;
-  if (message.has_scale_factor()) options.pyramid.scale_factor = message.scale_factor();
-  options.pyramid.min_size = wire::FromProto(message.min_size());
-  options.pyramid.max_size = wire::FromProto(message.max_size());
-  if (message.has_min_neighbors()) options.min_neighbors = message.min_neighbors();
-  if (message.has_min_score()) options.min_score = message.min_score();
-  if (message.has_region()) options.region = wire::FromProto(message.region());
-  options.max_detections = message.max_detections();
-  return options;
-}
-
 template <class Request>
 absl::StatusOr<Search> PlanSearch(const Request& request, Catalog& catalog, const StopCheck& stop) {
   if (request.models().empty() || request.models_size() > wire::kMaxRequestModels) {
     return absl::InvalidArgumentError(
         absl::StrCat("`models` must name from 1 to ", wire::kMaxRequestModels, " models"));
   }
-  Search search{.options = ReadOptions(request.options())};
+  Search search{.options = wire::FromProto(request.options())};
   search.options.stop = stop;
   for (const std::string& reference : request.models()) {
     CASCADE_ASSIGN_OR_RETURN(search.models.emplace_back(), catalog.Resolve(reference));

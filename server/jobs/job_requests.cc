@@ -4,11 +4,13 @@
 #include "cascade/train/train.h"
 #include "cascade/wire/dataset.h"
 #include "cascade/wire/training.h"
+#include "server/jobs/evaluation_job.h"
 
 namespace cascade::server {
 
-absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, const Catalog& catalog,
+absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, Catalog& catalog,
                                   DatasetStore& datasets, JobStore& jobs) {
+  if (request.has_evaluation()) return CreateEvaluation(request, catalog, datasets, jobs);
   CASCADE_RETURN_IF_ERROR(catalog.CheckNewVersion(request.model()));
   CASCADE_ASSIGN_OR_RETURN(const TrainOptions options, wire::FromProto(request.options()));
   CASCADE_ASSIGN_OR_RETURN(const v1::Manifest manifest, datasets.GetManifest(request.dataset()));

@@ -14,7 +14,7 @@
 namespace cascade::server {
 
 // Checks the name, the options and the data before the job is queued.
-absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, const Catalog& catalog,
+absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, Catalog& catalog,
                                   DatasetStore& datasets, JobStore& jobs);
 
 // Calls `send` with the job, and again whenever it differs, until it has ended. Fails with

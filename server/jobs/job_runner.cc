@@ -88,6 +88,11 @@ absl::Status JobRunner::Supervise(const Lease& lease, const std::stop_token& sto
         CASCADE_ASSIGN_OR_RETURN(ModelFile model, ReadModelFile(std::move(attachment)));
         return jobs_.Succeed(lease, report, std::move(model));
       }
+      case WorkerEvent::kEvaluation: {
+        CASCADE_ASSIGN_OR_RETURN(const auto report,
+                                 ParseStored<v1::EvaluationReport>(event->payload));
+        return jobs_.Succeed(lease, report);
+      }
       case WorkerEvent::kError:
         return absl::UnknownError(event->payload);
     }

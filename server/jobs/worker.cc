@@ -10,6 +10,7 @@
 #include "cascade/train/train.h"
 #include "cascade/wire/dataset.h"
 #include "cascade/wire/training.h"
+#include "server/jobs/evaluation_job.h"
 #include "server/jobs/worker_process.h"
 #include "server/store/dataset_store.h"
 #include "server/store/job_store.h"
@@ -36,6 +37,7 @@ absl::Status TrainJob(const std::filesystem::path& data_folder, const std::strin
   DatasetStore datasets(*database);
   CASCADE_ASSIGN_OR_RETURN(const v1::Job job, jobs.Get(name));
   CASCADE_ASSIGN_OR_RETURN(const std::string checkpoint, jobs.GetCheckpoint(name));
+  if (job.has_evaluation()) return RunEvaluation(job, checkpoint, datasets);
   CASCADE_ASSIGN_OR_RETURN(const TrainOptions options, wire::FromProto(job.options()));
   CASCADE_ASSIGN_OR_RETURN(const v1::Manifest manifest, datasets.GetManifest(job.dataset()));
   CASCADE_ASSIGN_OR_RETURN(const Dataset dataset, wire::FromProto(manifest));

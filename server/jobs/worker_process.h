@@ -23,6 +23,7 @@ struct WorkerEvent {
     kReport,      // A TrainingReport.
     kModel,       // Its XML, which belongs to the result.
     kResult,      // The last TrainingReport.
+    kEvaluation,  // An EvaluationReport, which ends the job.
     kError,       // A message.
   };
 

@@ -74,6 +74,11 @@ absl::StatusOr<v1::Model> Catalog::Get(const std::string& reference) {
   return loaded.model->facts;
 }
 
+absl::StatusOr<v1::GetModelResponse> Catalog::GetMeasured(const std::string& reference) {
+  CASCADE_ASSIGN_OR_RETURN(const v1::Model model, Get(reference));
+  return store_.WithMeasurement(model);
+}
+
 absl::StatusOr<v1::ListModelsResponse> Catalog::List(const v1::ListModelsRequest& request) {
   CASCADE_ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   const std::string& token = request.page_token();

@@ -27,6 +27,7 @@ class Catalog {
   absl::StatusOr<v1::Model> Import(const v1::ImportModelRequest& request);
   absl::StatusOr<ModelFile> Export(const std::string& reference);
   absl::StatusOr<v1::Model> Get(const std::string& reference);
+  absl::StatusOr<v1::GetModelResponse> GetMeasured(const std::string& reference);
   absl::StatusOr<v1::ListModelsResponse> List(const v1::ListModelsRequest& request);
   absl::Status Delete(const std::string& reference);
   absl::StatusOr<v1::Model> SetAlias(const std::string& reference, const std::string& alias);

@@ -27,8 +27,9 @@ class ModelService final : public v1::ModelService::Service {
 
   grpc::Status GetModel(grpc::ServerContext* context, const v1::GetModelRequest* request,
                         v1::GetModelResponse* response) override {
-    return Call(backend_.gate, *context, "GetModel", Role::kDetect)
-        .Serve(response->mutable_model(), [&] { return backend_.catalog.Get(request->name()); });
+    return Call(backend_.gate, *context, "GetModel", Role::kDetect).Serve(response, [&] {
+      return backend_.catalog.GetMeasured(request->name());
+    });
   }
 
   grpc::Status ListModels(grpc::ServerContext* context, const v1::ListModelsRequest* request,

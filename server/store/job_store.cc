@@ -41,6 +41,19 @@ void Publish(Transaction& sql, ModelFile model, v1::Job& job) {
   job.set_result(wire::VersionName(InsertModel(sql, model)));
 }
 
+void SaveMeasurement(Transaction& sql, const std::string& version, const std::string& sha256,
+                     const v1::Job& job, const v1::EvaluationFigures& figures) {
+  v1::Measurement measurement;
+  *measurement.mutable_figures() = figures;
+  measurement.set_job(job.name());
+  measurement.set_dataset(job.dataset());
+  measurement.set_held_back(!job.has_evaluation());
+  sql.Run(
+      "INSERT INTO measurements VALUES (?, ?, ?) "
+      "ON CONFLICT (model) DO UPDATE SET sha256 = excluded.sha256, message = excluded.message",
+      {version, sha256, Blob{measurement.SerializeAsString()}});
+}
+
 void End(Transaction& sql, v1::JobState state, v1::Job& job) {
   job.set_state(state);
   job.clear_progress();
@@ -51,7 +64,7 @@ void End(Transaction& sql, v1::JobState state, v1::Job& job) {
 // Ends a job before its time, and keeps what it has learnt as a partial version.
 void EndEarly(Transaction& sql, v1::JobState state, v1::Job& job) {
   if (const absl::StatusOr<Model> model = ModelOfCheckpoint(FindCheckpoint(sql, job.name()));
-      model.ok()) {
+      model.ok() && !job.has_evaluation()) {
     ModelFile file{.xml = WriteModelXml(*model)};
     file.facts = DescribeModel(*model, file.xml);
     file.facts.set_partial(true);
@@ -62,10 +75,11 @@ void EndEarly(Transaction& sql, v1::JobState state, v1::Job& job) {
 
 }  // namespace
 
-absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request) {
-  CASCADE_RETURN_IF_ERROR(wire::CheckModelName(request.model()));
+absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request,
+                                         const ModelFile* evaluated) {
+  if (evaluated == nullptr) CASCADE_RETURN_IF_ERROR(wire::CheckModelName(request.model()));
   CASCADE_RETURN_IF_ERROR(CheckRequestId(request.request_id()));
-  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(0));
+  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(evaluated == nullptr ? 0 : evaluated->xml.size()));
   auto created =
       database_.Transact(Access::kWrite, [&](Transaction& sql) -> absl::StatusOr<v1::Job> {
         if (const auto earlier = sql.First("SELECT message FROM jobs WHERE request_id = ?",
@@ -73,7 +87,9 @@ absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request) {
           CASCADE_ASSIGN_OR_RETURN(v1::Job job, ParseStored<v1::Job>((*earlier)[0].bytes));
           const bool same =
               job.model() == request.model() && job.dataset() == request.dataset() &&
-              job.options().SerializeAsString() == request.options().SerializeAsString();
+              job.options().SerializeAsString() == request.options().SerializeAsString() &&
+              job.has_evaluation() == request.has_evaluation() &&
+              job.evaluation().SerializeAsString() == request.evaluation().SerializeAsString();
           if (same) return job;
           return ReusedRequestId();
         }
@@ -83,12 +99,21 @@ absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request) {
         job.set_name(absl::StrCat(id));
         job.set_model(request.model());
         job.set_dataset(request.dataset());
-        *job.mutable_options() = request.options();
+        if (evaluated == nullptr) {
+          *job.mutable_options() = request.options();
+        } else {
+          *job.mutable_evaluation() = request.evaluation();
+          job.mutable_evaluation_report()->set_model(wire::VersionName(evaluated->facts));
+          job.mutable_evaluation_report()->set_sha256(evaluated->facts.sha256());
+        }
         job.set_state(v1::JOB_STATE_QUEUED);
         *job.mutable_create_time() = Now(sql);
         sql.Run(
             "INSERT INTO jobs VALUES (?, NULLIF(?, ''), ?, ?, 0, ?)",
             {id, request.request_id(), job.dataset(), job.state(), Blob{job.SerializeAsString()}});
+        if (evaluated != nullptr) {
+          sql.Run("INSERT INTO checkpoints VALUES (?, ?)", {id, Blob{evaluated->xml}});
+        }
         return job;
       });
   Wake();
@@ -229,7 +254,19 @@ absl::Status JobStore::Succeed(const Lease& lease, const v1::TrainingReport& rep
                                ModelFile model) {
   return ModifyLeased(Access::kWrite, lease, [&](Transaction& sql, v1::Job& job) {
     *job.mutable_report() = report;
+    const std::string sha256 = model.facts.sha256();
     Publish(sql, std::move(model), job);
+    if (report.has_held_back()) SaveMeasurement(sql, job.result(), sha256, job, report.held_back());
+    End(sql, v1::JOB_STATE_SUCCEEDED, job);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status JobStore::Succeed(const Lease& lease, const v1::EvaluationReport& report) {
+  return ModifyLeased(Access::kWrite, lease, [&](Transaction& sql, v1::Job& job) {
+    v1::EvaluationReport& saved = *job.mutable_evaluation_report();
+    saved.MergeFrom(report);
+    SaveMeasurement(sql, saved.model(), saved.sha256(), job, saved.figures());
     End(sql, v1::JOB_STATE_SUCCEEDED, job);
     return absl::OkStatus();
   });

@@ -33,8 +33,10 @@ class JobStore {
   explicit JobStore(Database& database, std::chrono::milliseconds lease = std::chrono::seconds(30))
       : database_(database), lease_ms_(lease.count()) {}
 
-  // The options have been checked.
-  absl::StatusOr<v1::Job> Create(const v1::CreateJobRequest& request);
+  // The options have been checked. An evaluation comes with its model, which is kept as the job's
+  // checkpoint, so that it outlasts a deletion and reaches any worker.
+  absl::StatusOr<v1::Job> Create(const v1::CreateJobRequest& request,
+                                 const ModelFile* evaluated = nullptr);
   absl::StatusOr<v1::Job> Get(const std::string& name);
   absl::StatusOr<v1::ListJobsResponse> List(const v1::ListJobsRequest& request);
   absl::StatusOr<v1::Job> Cancel(const std::string& name);
@@ -57,6 +59,7 @@ class JobStore {
 
   // Publishes the model and ends the job in one transaction, so that it happens exactly once.
   absl::Status Succeed(const Lease& lease, const v1::TrainingReport& report, ModelFile model);
+  absl::Status Succeed(const Lease& lease, const v1::EvaluationReport& report);
   absl::Status Fail(const Lease& lease, const std::string& error);
 
   // Counts the changes that this object has made to jobs.

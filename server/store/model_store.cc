@@ -136,6 +136,21 @@ absl::StatusOr<ModelFile> ModelStore::GetFile(const std::string& reference) {
   });
 }
 
+absl::StatusOr<v1::GetModelResponse> ModelStore::WithMeasurement(const v1::Model& model) {
+  using Response = v1::GetModelResponse;
+  return database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::StatusOr<Response> {
+    Response response;
+    *response.mutable_model() = model;
+    if (const auto row =
+            sql.First("SELECT message FROM measurements WHERE model = ? AND sha256 = ?",
+                      {wire::VersionName(model), model.sha256()})) {
+      CASCADE_ASSIGN_OR_RETURN(*response.mutable_measurement(),
+                               ParseStored<v1::Measurement>((*row)[0].bytes));
+    }
+    return response;
+  });
+}
+
 absl::StatusOr<std::vector<v1::Model>> ModelStore::List(const std::string& name, int version,
                                                         int count) {
   using Models = std::vector<v1::Model>;
@@ -166,6 +181,9 @@ absl::Status ModelStore::Delete(const std::string& reference) {
       return absl::FailedPreconditionError(absl::StrCat(
           "the alias ", model.aliases(0), " points to ", reference, ": move or delete it first"));
     }
+    sql.Run(
+        "DELETE FROM measurements WHERE model LIKE '%@%' "
+        "AND model NOT IN (SELECT name || '@' || version FROM models)");
     return absl::OkStatus();
   }));
   CASCADE_RETURN_IF_ERROR(database_.DropFreePages());

@@ -35,6 +35,8 @@ class ModelStore {
   absl::StatusOr<v1::Model> Add(const ModelFile& file, const std::string& request_id);
   absl::StatusOr<v1::Model> Get(const std::string& reference);
   absl::StatusOr<ModelFile> GetFile(const std::string& reference);
+  // The model with its measurement, if it has one. It may be from a folder.
+  absl::StatusOr<v1::GetModelResponse> WithMeasurement(const v1::Model& model);
 
   // Up to `count` versions that come after the one given, by name and number.
   absl::StatusOr<std::vector<v1::Model>> List(const std::string& name, int version, int count);

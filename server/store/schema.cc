@@ -45,6 +45,10 @@ const std::vector<std::vector<const char*>>& Versions() {
       "CREATE INDEX jobs_by_state ON jobs (state, id)",
       R"(CREATE TABLE checkpoints (
            job BIGINT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE, bytes BLOB NOT NULL))",
+
+      // `model` is "cars@3", or the name of a file in a model folder, which `sha256` ties down.
+      R"(CREATE TABLE measurements (
+           model TEXT PRIMARY KEY, sha256 TEXT NOT NULL, message BLOB NOT NULL))",
   }};
   return versions;
 }

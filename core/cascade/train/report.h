@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cascade/eval/figures.h"
 #include "cascade/train/options.h"
 
 namespace cascade {
@@ -44,15 +45,17 @@ struct TrainReport {
   std::vector<std::string> warnings;  // Whole sentences. The list only grows.
   // Set when training has ended.
   std::optional<StopReason> stop_reason;
-  std::string stop_message;  // The reason as a sentence, with its figures.
+  std::string stop_message;              // The reason as a sentence, with its figures.
+  std::optional<EvalFigures> held_back;  // On the photos that were held back, if any were.
 };
 
-enum class TrainPhase { kLoading, kMining, kBoosting };
+enum class TrainPhase { kLoading, kMining, kBoosting, kEvaluating };
 
 struct TrainProgress {
   TrainPhase phase = TrainPhase::kLoading;
   int stage = 0;  // The one being made, from 0.
   // Loading: files read. Mining: negatives found. Boosting: trees grown, of at most `total`.
+  // Evaluating: photos scanned.
   int64_t done = 0;
   int64_t total = 0;
   double windows_per_second = 0;  // Of the latest mining.

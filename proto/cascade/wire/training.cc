@@ -2,6 +2,7 @@
 
 #include <google/protobuf/descriptor.h>
 
+#include "cascade/wire/evaluation.h"
 #include "cascade/wire/geometry.h"
 #include "cascade/wire/text.h"
 
@@ -132,6 +133,7 @@ v1::TrainingReport ToProto(const TrainReport& report) {
   for (const std::string& warning : report.warnings) message.add_warnings(ValidUtf8(warning));
   if (report.stop_reason) message.set_stop_reason(ToWire<v1::StopReason>(*report.stop_reason));
   message.set_stop_message(ValidUtf8(report.stop_message));
+  if (report.held_back) *message.mutable_held_back() = ToProto(*report.held_back);
   return message;
 }
 
@@ -155,6 +157,7 @@ TrainReport FromProto(const v1::TrainingReport& message) {
   report.warnings.assign(message.warnings().begin(), message.warnings().end());
   ReadChoice<StopReason>(message.stop_reason(), report.stop_reason);
   report.stop_message = message.stop_message();
+  if (message.has_held_back()) report.held_back = FromProto(message.held_back());
   return report;
 }
 
