@@ -47,6 +47,7 @@ std::string DetectionsJson(const v1::DetectResponse& response,
     line["margin_maps"].push_back({{"width", map.width()},
                                    {"height", map.height()},
                                    {"threshold", map.threshold()},
+                                   {"lowest", map.lowest()},
                                    {"values", absl::Base64Escape(map.values())}});
   }
   return line.dump(-1, ' ', true);
