@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -122,6 +124,7 @@ int Main(int argc, char** argv) {
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  umask(S_IRWXG | S_IRWXO);       // The database holds users' photos.
 
   const auto server = Server::Start(options);
   if (!server.ok()) return Fail(std::string(server.status().message()));
