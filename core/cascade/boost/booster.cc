@@ -56,9 +56,9 @@ Booster::Booster(FeaturePool& pool, size_t positives, size_t negatives, BoostOpt
 WeightedSamples Booster::Weigh() const {
   const size_t count = scores_.size();
   const auto label = [&](size_t i) { return i < positives_ ? 1.0 : -1.0; };
-  const double positive_prior = options_.balance_classes ? static_cast<double>(count - positives_) /
-                                                               static_cast<double>(positives_)
-                                                         : 1;
+  const double by_count = static_cast<double>(positives_) / static_cast<double>(count);
+  const double share = options_.positive_share.value_or(by_count);
+  const double positive_prior = share / by_count * (1 - by_count) / (1 - share);
   // Weights are relative to the worst sample's, so that they neither overflow nor all vanish.
   double worst = HUGE_VAL;
   for (size_t i = 0; i < count; ++i) worst = std::min(worst, label(i) * scores_[i]);

@@ -18,8 +18,8 @@ struct BoostOptions {
   Loss loss = Loss::kGentle;
   int max_depth = 1;
   double shrinkage = 1;  // Scales every leaf.
-  // Whether the two classes start with equal weight; otherwise all samples do.
-  bool balance_classes = true;
+  // The positives' share of the weight at the start. Unset, all samples weigh the same.
+  std::optional<double> positive_share = 0.5;
   SearchOptions search;
   uint64_t seed = 0;
 };

@@ -8,6 +8,7 @@
 
 #include "cascade/base/thread_pool.h"
 #include "cascade/boost/sampling.h"
+#include "cascade/boost/smoothing.h"
 
 namespace cascade {
 namespace {
@@ -118,7 +119,12 @@ std::optional<FeatureSplit> FindSplit(const FeaturePool& pool,
     const uint8_t* row = pool.Bins(ranked[i].feature, scratch);
     Histogram histogram;
     BuildHistograms({&row, 1}, samples, &histogram);
-    splits[i] = BestSplit(histogram, pool.kind(), criterion);
+    if (options.smooth_categories && pool.kind() == BinKind::kCategorical) {
+      const auto order = SmoothedOrder(pool, ranked[i].feature, histogram, samples);
+      splits[i] = BestPrefixSplit(histogram, order, criterion);
+    } else {
+      splits[i] = BestSplit(histogram, pool.kind(), criterion);
+    }
   });
   const auto best = std::ranges::max_element(splits, {}, &Split::gain);
   if (best == splits.end() || best->gain <= 0) return std::nullopt;

@@ -22,6 +22,8 @@ struct SearchOptions {
   size_t finalists = 64;
   // From so many of the best the search moves on to better neighbours for as long as there are any.
   size_t climbers = 0;
+  // Whether a subset of categories follows SmoothedOrder instead of fitting the samples best.
+  bool smooth_categories = false;
   // Cuts the search short, which leaves its result of no use.
   StopCheck stop;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <span>
 
 #include "cascade/boost/feature_pool.h"
 #include "cascade/boost/histogram.h"
@@ -21,9 +22,11 @@ struct Split {
   double gain = 0;               // Fit(left) + Fit(right) - Fit(both); 0 if no split helps.
 };
 
-// The best split of a histogram. Empty bins go to the nearer side if ordered, and otherwise to the
-// side whose mean response is nearer 0.
+// The best split of a histogram. An empty category counts as one whose mean response is 0.
 Split BestSplit(const Histogram& histogram, BinKind kind, Criterion criterion);
+
+// The best split that sends a prefix of `order`, a list of bins, to the left.
+Split BestPrefixSplit(const Histogram& histogram, std::span<const int> order, Criterion criterion);
 
 // Fit(left) + Fit(right) of a good split, vectorised, for ranking features; `total` is the sum of
 // the histogram. For ordered bins the split is the best; for categories it is within a few per

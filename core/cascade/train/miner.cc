@@ -15,12 +15,12 @@ namespace cascade {
 namespace {
 
 // A refill aims to draw on so many photos.
-const size_t kPhotosPerRefill = 192;
+constexpr size_t kPhotosPerRefill = 192;
 // So many are searched at once.
 constexpr size_t kPhotosPerBatch = 32;
 // A photo may give this many times its share, so that busy photos make up for plain ones without
 // crowding them out.
-const double kMaxShares = 3;
+constexpr double kMaxShares = 3;
 
 size_t Digest(ImageView packed) {
   return std::hash<std::string_view>()(
@@ -208,7 +208,7 @@ absl::StatusOr<MiningTally> Miner::Refill(
       do {
         visit.photo = std::exchange(state_.next_photo, (state_.next_photo + 1) % emptied.size());
       } while (emptied[visit.photo]);
-      visit.max_windows = static_cast<int64_t>(std::min(std::ceil(1 * share / ratio), 1e15));
+      visit.max_windows = static_cast<int64_t>(std::min(std::ceil(share / ratio), 1e15));
       visit.max_finds = static_cast<size_t>(std::ceil(share * kMaxShares));
       visit.emptied_tiles = emptied_tiles[visit.photo];
     }

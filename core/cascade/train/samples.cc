@@ -134,9 +134,11 @@ void Distorter::Paint(Image& canvas, const Box& box, uint64_t seed) const {
   const cv::Matx33d view =
       RandomView(distortion_, kCameraDistance * std::max(size.width, size.height), random);
   const cv::Rect2d outline = Outline(view, size);
-  // A scan meets the object up to half a step of size and a pixel of position off.
-  const double scale = std::min(box.width / outline.width, box.height / outline.height) *
-                       (0.98 + random.Within(0.06));
+  // A turned picture may lose the tips of its corners, or detections would all be too large. And a
+  // scan meets the object up to half a step of size and a pixel of position off.
+  const double whole = std::min(box.width / outline.width, box.height / outline.height);
+  const double frontal = std::min(1.0 * box.width / size.width, 1.0 * box.height / size.height);
+  const double scale = std::clamp(frontal, whole, 1.12 * whole) * (1 + random.Within(0.06));
   cv::Point2d centre = {box.width / 2.0, box.height / 2.0};
   centre.x += random.Within(0.03 * std::min(box.width, box.height));
   centre.y += random.Within(0.03 * std::min(box.width, box.height));

@@ -1,6 +1,7 @@
 #include "cascade/train/stage_trainer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <new>
 #include <optional>
@@ -15,27 +16,46 @@
 namespace cascade {
 namespace {
 
-// How many features a stage is offered.
+// Nearly all of a scan's time goes to the first stages, so each is boosted several times, with
+// these shares of the weight on the positives, and the cheapest is kept. The later stages decide
+// the accuracy instead: they take half steps and smooth their LBP subsets, which costs trees but
+// loses fewer new objects.
+constexpr std::array kPositiveShares = {0.75, 0.9, 0.5, 0.82};
+constexpr size_t kStagesTunedForSpeed = 6;
+constexpr size_t kStagesUnsmoothed = 4;
+
+// How many features a stage is offered. With the climb from the best of them, three times as many
+// give no better cascade.
 size_t PoolSize(const TrainOptions& settings) {
   return settings.features == FeatureFamily::kLbp ? 3000 : 6000;
 }
 
-SearchOptions Search(const TrainOptions& settings, const StopCheck& stop) {
-  return {.weight_trim_rate = settings.weight_trim_rate,
-          .screening_samples = size_t(settings.features == FeatureFamily::kLbp ? 2000 : 600),
-          .finalists = size_t(64),
-          .climbers = size_t(8),
-          .stop = stop};
+BoostOptions BoostingFor(const TrainOptions& settings, size_t stage, const StopCheck& stop) {
+  // A subset of 256 codes takes more samples to judge than a threshold.
+  const size_t screening_samples = settings.features == FeatureFamily::kLbp ? 2000 : 600;
+  return {.loss = settings.loss,
+          .max_depth = settings.max_depth,
+          .shrinkage = stage < kStagesTunedForSpeed ? 1 : 0.5,
+          .search = {.weight_trim_rate = settings.weight_trim_rate,
+                     .screening_samples = screening_samples,
+                     .climbers = 8,
+                     .smooth_categories = stage >= kStagesUnsmoothed,
+                     .stop = stop}};
 }
 
-// Sets the highest threshold that keeps `min_hit_rate` of the positives.
+// Sets a threshold that keeps `min_hit_rate` of the positives and as few negatives as it can.
 RoundReport SetThreshold(std::span<const double> scores, size_t positives, double min_hit_rate,
                          Stage& stage) {
   std::vector<double> ranked(scores.begin(), scores.begin() + positives);
   const auto may_lose = static_cast<size_t>((1 - min_hit_rate) * ranked.size() + 1e-9);
   const auto weakest = ranked.begin() + std::min(may_lose, positives - 1);
   std::ranges::nth_element(ranked, weakest);
-  stage.threshold = static_cast<float>(*weakest);
+  // Going halfway down to the next negative lets no more of them pass, but more new objects.
+  double next = -HUGE_VAL;
+  for (const double score : scores.subspan(positives)) {
+    if (score < *weakest) next = std::max(next, score);
+  }
+  stage.threshold = static_cast<float>(std::isinf(next) ? *weakest : (*weakest + next) / 2);
   // Past 128, a float is coarser than the allowance that PassMark makes.
   while (stage.PassMark() > *weakest) stage.threshold = std::nextafter(stage.threshold, -HUGE_VALF);
 
@@ -44,6 +64,38 @@ RoundReport SetThreshold(std::span<const double> scores, size_t positives, doubl
     return static_cast<double>(count) / static_cast<double>(some.size());
   };
   return {passing(scores.first(positives)), passing(scores.subspan(positives))};
+}
+
+// A stage as one run of boosting made it.
+struct Attempt {
+  std::vector<BinTree> trees;
+  std::vector<RoundReport> rounds;
+  float threshold = 0;
+
+  // Lower is better: first to meet the false-alarm rate, then to spend few trees on each halving of
+  // the windows.
+  std::pair<double, double> Cost(const TrainOptions& settings) const {
+    const double rate = rounds.back().false_alarm_rate;
+    return {std::max(rate, settings.max_false_alarm_rate),
+            static_cast<double>(trees.size()) / -std::log2(std::max(rate, 1e-3))};
+  }
+};
+
+Attempt Boost(Booster& booster, size_t positives, const TrainOptions& settings, int max_trees,
+              const StopCheck& stop, const std::function<void(int trees)>& on_tree) {
+  Attempt attempt;
+  Stage stage;
+  for (int trees = 1; trees <= max_trees; ++trees) {
+    std::optional<BinTree> tree = booster.AddTree();
+    if (!tree || ShouldStop(stop)) break;
+    attempt.trees.push_back(*std::move(tree));
+    attempt.rounds.push_back(
+        SetThreshold(booster.scores(), positives, settings.min_hit_rate, stage));
+    if (on_tree) on_tree(trees);
+    if (attempt.rounds.back().false_alarm_rate <= settings.max_false_alarm_rate) break;
+  }
+  attempt.threshold = stage.threshold;
+  return attempt;
 }
 
 size_t SampleCount(const TrainOptions& settings) {
@@ -73,36 +125,36 @@ std::vector<RoundReport> StageTrainer::AddStage(std::span<const ImageView> sampl
                                                 size_t positives, ModelSpec& spec,
                                                 const StopCheck& stop,
                                                 const std::function<void(int trees)>& on_tree) {
-  Random random({settings_.seed, kStageStream, spec.stages.size()});
+  const size_t index = spec.stages.size();
+  Random random({settings_.seed, kStageStream, index});
   const auto features =
       SampleFeatures::Create(settings_.features, settings_.haar_mode, samples, memory_.get());
-  StagePool pool(space_, *features, samples.size(), space_.Sample(PoolSize(settings_), random),
-                 std::span(memory_.get(), bytes_).subspan(LeastBytes(settings_)));
-  Booster booster(pool, positives, samples.size() - positives,
-                  {.loss = settings_.loss,
-                   .max_depth = settings_.max_depth,
-                   .balance_classes = bool(true),
-                   .search = Search(settings_, stop),
-                   .seed = random.Next()});
-
-  Stage stage;
-  Features used = spec.features;
-  std::vector<RoundReport> rounds;
-  do {
-    const std::optional<BinTree> grown = booster.AddTree();
+  BoostOptions options = BoostingFor(settings_, index, stop);
+  std::optional<Attempt> best;
+  const size_t attempts = index < kStagesTunedForSpeed ? kPositiveShares.size() : 1;
+  for (const double share : std::span(kPositiveShares).first(attempts)) {
+    StagePool pool(space_, *features, samples.size(), space_.Sample(PoolSize(settings_), random),
+                   std::span(memory_.get(), bytes_).subspan(LeastBytes(settings_)));
+    options.positive_share = share;
+    options.seed = random.Next();
+    Booster booster(pool, positives, samples.size() - positives, options);
+    int max_trees = settings_.max_weak_count;
+    if (best) max_trees = std::min(max_trees, static_cast<int>(best->trees.size()) + 1);
+    Attempt attempt = Boost(booster, positives, settings_, max_trees, stop, on_tree);
     if (ShouldStop(stop)) return {};
-    if (!grown) break;
-    Tree& tree = stage.trees.emplace_back(Tree{.leaves = grown->leaves});
-    for (const BinNode& node : grown->nodes) tree.nodes.push_back(features->Export(node, used));
-    rounds.push_back(SetThreshold(booster.scores(), positives, settings_.min_hit_rate, stage));
-    if (on_tree) on_tree(static_cast<int>(rounds.size()));
-  } while (rounds.back().false_alarm_rate > settings_.max_false_alarm_rate &&
-           std::ssize(rounds) < settings_.max_weak_count);
+    if (attempt.rounds.empty() || attempt.rounds.back().false_alarm_rate == 1) continue;
+    if (!best || attempt.Cost(settings_) < best->Cost(settings_)) best = std::move(attempt);
+  }
+  if (!best) return {};
 
-  if (rounds.empty() || rounds.back().false_alarm_rate == 1) return {};
-  spec.features = std::move(used);
-  spec.stages.push_back(std::move(stage));
-  return rounds;
+  Stage& stage = spec.stages.emplace_back(Stage{.threshold = best->threshold});
+  for (const BinTree& grown : best->trees) {
+    Tree& tree = stage.trees.emplace_back(Tree{.leaves = grown.leaves});
+    for (const BinNode& node : grown.nodes) {
+      tree.nodes.push_back(features->Export(node, spec.features));
+    }
+  }
+  return best->rounds;
 }
 
 }  // namespace cascade

@@ -6,15 +6,15 @@ namespace cascade {
 namespace {
 
 // In windows. Smaller tiles spread the negatives better but resample more pixels twice.
-const int kMaxColumns = 256;
-const int kMaxRows = 64;
+constexpr int kMaxColumns = 256;
+constexpr int kMaxRows = 64;
 
 }  // namespace
 
 std::vector<MiningTile> PlanMiningTiles(Size photo, Size window) {
   std::vector<MiningTile> tiles;
   if (photo.empty()) return tiles;
-  for (Level level :
+  for (const Level& level :
        PlanPyramid(photo, window, {.scale_factor = 1.1}).value_or(std::vector<Level>())) {
     const int across = (level.columns + kMaxColumns - 1) / kMaxColumns;
     const int down = (level.rows + kMaxRows - 1) / kMaxRows;

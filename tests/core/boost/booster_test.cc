@@ -71,7 +71,7 @@ TEST_P(EachLoss, FollowsItsFormulaAndLearns) {
     Random random({1});
     test::MatrixPool pool = test::NoisyPool(40, kPositives, kNegatives, random);
     Booster booster(pool, kPositives, kNegatives,
-                    {.loss = GetParam(), .max_depth = depth, .balance_classes = false});
+                    {.loss = GetParam(), .max_depth = depth, .positive_share = std::nullopt});
     std::vector<double> scores(kPositives + kNegatives);
     for (int round = 0; round < 24 / depth; ++round) {
       const BinTree tree = booster.AddTree().value();

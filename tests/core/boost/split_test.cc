@@ -9,6 +9,7 @@
 
 #include "cascade/boost/sampling.h"
 #include "cascade/boost/search.h"
+#include "cascade/boost/smoothing.h"
 #include "tests/core/boost/matrix_pool.h"
 
 namespace cascade {
@@ -125,6 +126,20 @@ TEST(FindSplit, ClimbsToAFeatureThatWasNotOffered) {
   };
   EXPECT_EQ(find(0), 1U);
   EXPECT_EQ(find(1), 9U);
+}
+
+TEST(SmoothedOrder, PlacesAnUnseenCodeWhereTheNeighborsHaveIt) {
+  struct Pair : test::MatrixPool {
+    std::vector<FeatureId> Neighbors(FeatureId feature) const override { return {1 - feature}; }
+  } pool;
+  // Two positives and two negatives. Only the neighbour shows the codes 0x0f and 0xf0.
+  pool.rows = {{0xff, 0xff, 0x00, 0x00}, {0xff, 0x0f, 0xf0, 0x00}};
+  const WeightedSamples samples = {{0, 1, 2, 3}, {{99, 99}, {99, 99}, {99, -99}, {99, -99}}};
+  const Histogram histogram = HistogramOf(pool.rows[0], samples);
+  const Split split =
+      BestPrefixSplit(histogram, SmoothedOrder(pool, 0, histogram, samples), kCriteria[0]);
+  for (const int code : {0x00, 0xf0, 0x01}) EXPECT_TRUE(split.left_bins[code]) << code;
+  for (const int code : {0xff, 0x0f, 0xfe}) EXPECT_FALSE(split.left_bins[code]) << code;
 }
 
 TEST(TrimLightest, KeepsTheFewestSamplesThatHoldTheShare) {

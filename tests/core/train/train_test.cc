@@ -212,13 +212,24 @@ TEST(Train, LearnsFromPhotosWithBoxesAndDerivesItsSettings) {
   }
   data.dataset.items[3].objects.push_back({{100, 80, 39, 3}, "ring"});
   data.AddFile(ItemKind::kPhoto, "not a picture");
-  const TrainResult result = TrainOn(data, {.positives = 400, .negatives = 600});
+  const TrainResult result =
+      TrainOn(data, {.features = FeatureFamily::kLbp, .positives = 400, .negatives = 600});
   EXPECT_EQ(result.report.settings.window, (Size{20, 20}));
   EXPECT_EQ(result.report.settings.augmentation, Augmentation::kJitter);
   EXPECT_EQ(result.model->spec().label, "ring");
   EXPECT_THAT(result.report.warnings, Contains(HasSubstr("1 of the boxes, the first in file3")));
   EXPECT_THAT(result.report.warnings, Contains(HasSubstr("file12 was left out")));
   EXPECT_TRUE(FindsRing(*result.model, 0.5));
+}
+
+TEST(Train, LearnsFromOnePicture) {
+  test::ToyData data;
+  data.Add(ItemKind::kCrop, test::RingCrop({100, 100}, 1, 1));
+  data.AddBackgrounds(10, {140, 100});
+  const TrainResult result =
+      TrainOn(data, {.features = FeatureFamily::kLbp, .positives = 500, .negatives = 600});
+  EXPECT_EQ(result.report.settings.augmentation, Augmentation::kDistort);
+  EXPECT_TRUE(FindsRing(*result.model, 0.8));
 }
 
 TEST(Train, RefusesBadOptionsAndDataByName) {
