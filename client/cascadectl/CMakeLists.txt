@@ -5,6 +5,7 @@ add_executable(cascadectl
   bench.cc
   command.cc
   command_list.cc
+  createsamples.cc
   dataset.cc
   dataset_inspect.cc
   detect.cc
@@ -15,10 +16,13 @@ add_executable(cascadectl
   job_display.cc
   main.cc
   model.cc
+  opencv_flags.cc
   output.cc
+  sample_making.cc
   session.cc
   train.cc
   train_flags.cc
+  traincascade.cc
   upload_display.cc)
 target_link_libraries(cascadectl PRIVATE cascade_client CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(cascadectl PRIVATE CASCADE_VERSION="${PROJECT_VERSION}")

@@ -13,6 +13,8 @@ Commands AllCommands() {
   AddDataset(commands);
   AddJob(commands);
   AddBench(commands);
+  AddTraincascade(commands);
+  AddCreatesamples(commands);
   AddHealth(commands);
   return commands;
 }

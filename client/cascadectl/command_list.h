@@ -17,6 +17,7 @@ std::string GroupSummary(const std::string& group);
 
 // Each is defined in the file of its name.
 void AddBench(Commands& commands);
+void AddCreatesamples(Commands& commands);
 void AddDataset(Commands& commands);
 void AddDatasetInspect(Commands& commands);
 void AddDetect(Commands& commands);
@@ -24,5 +25,6 @@ void AddHealth(Commands& commands);
 void AddJob(Commands& commands);
 void AddModel(Commands& commands);
 void AddTrain(Commands& commands);
+void AddTraincascade(Commands& commands);
 
 }  // namespace cascade::cli
