@@ -51,7 +51,8 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   if (size.area() > static_cast<int64_t>(bytes.size() * 8 / least_bits)) {
     return absl::InvalidArgumentError(kCutOff);
   }
-  return ImageHeader{size};
+  return ImageHeader{.size = size,
+                     .scratch_bytes = size.area() * std::max(channels, least_bits / 8)};
 }
 
 absl::Status ReadPixels(std::string_view bytes, Image& image) {

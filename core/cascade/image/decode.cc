@@ -91,6 +91,13 @@ absl::StatusOr<ImageHeader> ReadHeader(const Codec& codec, std::string_view byte
   absl::StatusOr<ImageHeader> header = codec.read_header(bytes);
   if (!header.ok()) return Refusal(codec, header.status());
   CASCADE_RETURN_IF_ERROR(CheckSize(header->size));
+  if (header->scratch_bytes > kMaxDecoderScratch) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("the image is too large for this kind of %s: decoding %dx%d pixels takes "
+                        "%d MiB, over the limit of %d; save it as a baseline JPEG or a PNG",
+                        codec.name, header->size.width, header->size.height,
+                        header->scratch_bytes >> 20, kMaxDecoderScratch >> 20));
+  }
   return header;
 }
 

@@ -17,6 +17,7 @@ namespace cascade {
 inline constexpr size_t kMaxImageBytes = size_t{1} << 30;
 inline constexpr int64_t kMaxImagePixels = 250'000'000;
 inline constexpr int kMaxImageSide = 65'500;
+inline constexpr int64_t kMaxDecoderScratch = int64_t{512} << 20;
 
 // Decodes the bytes of an image file into an upright image. Grey is what cv::imread gives with
 // IMREAD_GRAYSCALE; alpha is dropped. A file that is cut off is an error. Fails with
@@ -27,6 +28,8 @@ CASCADE_EXPORT absl::StatusOr<Image> DecodeImage(std::string_view bytes,
 struct ImageHeader {
   Size size;            // As stored, before it is turned upright.
   int orientation = 1;  // EXIF's code.
+  // About how much memory decoding takes beside the file and the image, if it grows with them.
+  int64_t scratch_bytes = 0;
 };
 
 CASCADE_EXPORT absl::StatusOr<ImageHeader> ReadImageHeader(std::string_view bytes);

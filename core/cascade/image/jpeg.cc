@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -101,6 +102,13 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   CASCADE_RETURN_IF_ERROR(jpeg.Open(bytes));
   ImageHeader header{
       {static_cast<int>(jpeg.info.image_width), static_cast<int>(jpeg.info.image_height)}};
+  if (jpeg_has_multiple_scans(&jpeg.info)) {  // Every coefficient is kept until the last scan.
+    for (const jpeg_component_info& plane :
+         std::span(jpeg.info.comp_info, jpeg.info.num_components)) {
+      header.scratch_bytes +=
+          int64_t{sizeof(JBLOCK)} * plane.width_in_blocks * plane.height_in_blocks;
+    }
+  }
   // Arithmetic decoding runs on without data, so hold it to the bit a block that Huffman's needs.
   if (jpeg.info.arith_code && std::cmp_greater(header.size.area() / (64 * 8), bytes.size())) {
     return absl::InvalidArgumentError(kCutOff);

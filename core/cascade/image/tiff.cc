@@ -48,15 +48,16 @@ class TiffReader {
 
   ImageHeader header() const {
     const auto side = [](uint32_t n) { return static_cast<int>(std::min<uint32_t>(n, INT_MAX)); };
-    return {{side(page_.width), side(page_.height)}, page_.orientation};
+    const Size size{side(page_.width), side(page_.height)};
+    const double band = 1.0 * size.width * BandRows(size.height);
+    const double stored_bytes = page_.samplesperpixel * (page_.bitspersample / 8.0);
+    return {size, page_.orientation,
+            static_cast<int64_t>(std::min(band * (4 + stored_bytes), 1e18))};
   }
 
   // A strip or a row of tiles at a time, since libtiff gives four bytes a pixel.
   absl::Status Read(Image& image) {
-    uint32_t stored_rows = 0;
-    TIFFGetFieldDefaulted(tiff_, TIFFIsTiled(tiff_) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
-                          &stored_rows);
-    const int band = static_cast<int>(std::clamp<uint32_t>(stored_rows, 1, image.height()));
+    const int band = BandRows(image.height());
     const auto colours =
         std::make_unique_for_overwrite<uint32_t[]>(static_cast<size_t>(band) * image.width());
     for (int top = 0; top < image.height(); top += band) {
@@ -75,6 +76,13 @@ class TiffReader {
   }
 
  private:
+  int BandRows(int height) const {
+    uint32_t rows = 0;
+    TIFFGetFieldDefaulted(tiff_, TIFFIsTiled(tiff_) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+                          &rows);
+    return std::max(1, static_cast<int>(std::min<uint32_t>(rows, height)));
+  }
+
   static TiffReader& From(void* self) { return *static_cast<TiffReader*>(self); }
 
   static int OnError(TIFF*, void* self, const char*, const char* format, va_list arguments) {

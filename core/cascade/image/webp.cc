@@ -41,7 +41,11 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   WebPBitstreamFeatures features;
   CASCADE_RETURN_IF_ERROR(ToStatus(WebPGetFeatures(AsBytes(bytes), bytes.size(), &features)));
   if (features.has_animation != 0) return absl::InvalidArgumentError("it is an animation");
-  return ImageHeader{{features.width, features.height}, ReadOrientation(bytes)};
+  const Size size{features.width, features.height};
+  constexpr int kLossy = 1;
+  // The colours, and what libwebp unpacks a lossless picture or an alpha channel into.
+  const int bytes_per_pixel = features.format == kLossy && features.has_alpha == 0 ? 3 : 7;
+  return ImageHeader{size, ReadOrientation(bytes), size.area() * bytes_per_pixel};
 }
 
 absl::Status ReadRgb(std::string_view bytes, Image& image) {

@@ -66,9 +66,19 @@ TEST(DecodeImage, RefusesASizeThatTheBytesCannotFill) {
 
   std::string tiff = EncodeWithOpenCv(".tif", Noise(CV_8UC3));
   for (const std::string& tag : {"\0\1"s, "\1\1"s, "\x16\1"s}) {  // Width, height, rows a strip.
-    tiff.replace(tiff.rfind(tag + "\3\0\1\0\0\0"s) + 8, 2, "\x98\x3A");
+    tiff.replace(tiff.rfind(tag + "\3\0\1\0\0\0"s) + 8, 2, "\x40\x1F");  // 8000.
   }
   EXPECT_THAT(DecodeImage(tiff), IsInvalid("No space for strip"));
+}
+
+TEST(DecodeImage, RefusesWhatWouldTakeTooMuchMemoryToDecode) {
+  // 38 bytes that make a valid picture of 15800x15800, all black.
+  const std::string webp =
+      "RIFF\36\0\0\0WEBPVP8L\22\0\0\0\57\267\375\155\17\50\100\1\12\320\377\2\0\0\0\0\0\0"s;
+  EXPECT_THAT(DecodeImage(webp), IsInvalid("too large for this kind of WebP"));
+  std::string jpeg = EncodeWithOpenCv(".jpg", Noise(CV_8UC3), {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
+  jpeg.replace(jpeg.find("\xFF\xC2") + 5, 4, "\x3A\x98\x3A\x98");
+  EXPECT_THAT(ReadImageSize(jpeg), IsInvalid("over the limit of 512"));
 }
 
 TEST(DecodeImage, SaysWhatAFileIsInstead) {
