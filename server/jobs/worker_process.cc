@@ -100,6 +100,9 @@ void BecomeWorker() {
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
   setpriority(PRIO_PROCESS, 0, kWorkerNiceness);
+  // Its threads then never interrupt a detection when they wake.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);
   WriteFile("/proc/self/oom_score_adj", "1000").IgnoreError();
 }
 
