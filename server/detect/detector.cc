@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <tuple>
 
 #include <absl/strings/str_cat.h>
@@ -54,12 +55,17 @@ absl::Status TooManyDetections() {
                    " detections: set max_detections, min_neighbors or min_score"));
 }
 
-absl::StatusOr<v1::DetectResponse> Scan(ImageView image, const Search& search, Metrics& metrics) {
+// Gives the request's image, in the format that a model prefers if there is a choice.
+using Pixels = std::function<absl::StatusOr<ImageView>(PixelFormat)>;
+
+absl::StatusOr<v1::DetectResponse> Scan(const Pixels& pixels, const Search& search,
+                                        Metrics& metrics) {
   v1::DetectResponse response;
-  response.set_width(image.width);
-  response.set_height(image.height);
   std::vector<std::pair<Detection, int>> found;
   for (const ServedModelPtr& model : search.models) {
+    CASCADE_ASSIGN_OR_RETURN(const ImageView image, pixels(model->scanner.pixel_format()));
+    response.set_width(image.width);
+    response.set_height(image.height);
     const Stopwatch scanning;
     CASCADE_ASSIGN_OR_RETURN(const auto detections, Detect(model->scanner, image, search.options));
     metrics.CountStep(Step::kScan, scanning.seconds());
@@ -89,17 +95,24 @@ absl::StatusOr<v1::DetectResponse> Scan(ImageView image, const Search& search, M
 absl::StatusOr<v1::DetectResponse> SearchImage(const v1::Image& image, const Search& search,
                                                Metrics& metrics) {
   if (ShouldStop(search.options.stop)) return absl::CancelledError("the request has ended");
-  if (image.has_raw()) {
-    CASCADE_ASSIGN_OR_RETURN(const ImageView view, ViewRaw(image.raw()));
-    return Scan(view, search, metrics);
-  }
+  if (image.has_raw())
+    return Scan([&](PixelFormat) { return ViewRaw(image.raw()); }, search, metrics);
   if (!image.has_encoded()) {
     return absl::InvalidArgumentError("the request has no image: set `encoded` or `raw`");
   }
-  const Stopwatch decoding;
-  CASCADE_ASSIGN_OR_RETURN(const Image decoded, DecodeImage(image.encoded()));
-  metrics.CountStep(Step::kDecode, decoding.seconds());
-  return Scan(decoded, search, metrics);
+  // Grey is not made from the decoded colours, whose rounding would give other boxes than OpenCV's.
+  Image grey;
+  Image colour;
+  const auto decode = [&](PixelFormat format) -> absl::StatusOr<ImageView> {
+    Image& decoded = format == PixelFormat::kGrey ? grey : colour;
+    if (decoded.size().empty()) {
+      const Stopwatch decoding;
+      CASCADE_ASSIGN_OR_RETURN(decoded, DecodeImage(image.encoded(), format));
+      metrics.CountStep(Step::kDecode, decoding.seconds());
+    }
+    return decoded.view();
+  };
+  return Scan(decode, search, metrics);
 }
 
 }  // namespace

@@ -75,6 +75,10 @@ const char* FamilyName(FeatureFamily family) {
       return "lbp";
     case FeatureFamily::kHog:
       return "hog";
+    case FeatureFamily::kPatches:
+      return "patches";
+    case FeatureFamily::kChannels:
+      return "channels";
   }
   return "";
 }

@@ -30,8 +30,9 @@ inline std::vector<Box> OpenCvBoxes(cv::CascadeClassifier& classifier, ImageView
                                     const DetectOptions& options = {}) {
   const auto& [factor, min, max] = options.pyramid;
   std::vector<cv::Rect> rects;
-  classifier.detectMultiScale(AsMat(image), rects, factor, options.min_neighbors, 0,
-                              {min.width, min.height}, {max.width, max.height});
+  classifier.detectMultiScale(AsMat(image), rects, factor.value_or(1.1),
+                              options.min_neighbors.value_or(3), 0, {min.width, min.height},
+                              {max.width, max.height});
   std::vector<Box> boxes(rects.size());
   std::ranges::transform(rects, boxes.begin(), [](const cv::Rect& rect) {
     return Box{rect.x, rect.y, rect.width, rect.height};

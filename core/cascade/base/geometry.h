@@ -44,4 +44,10 @@ inline Box Intersection(const Box& a, const Box& b) {
   return {x, y, static_cast<int>(width), static_cast<int>(height)};
 }
 
+// Intersection over union.
+inline double Iou(const Box& a, const Box& b) {
+  const int64_t shared = Intersection(a, b).area();
+  return shared == 0 ? 0 : static_cast<double>(shared) / (a.area() + b.area() - shared);
+}
+
 }  // namespace cascade

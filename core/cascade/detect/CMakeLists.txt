@@ -1,10 +1,12 @@
 find_package(hwy CONFIG REQUIRED)
 
 target_sources(cascade_objects PRIVATE
-  detect.cc exact_program.cc group.cc instruction_sets.cc pyramid.cc reference.cc scanner.cc
-  sieve_haar.cc sieve_program.cc tile_scanner.cc)
+  channel_kernel.cc detect.cc exact_program.cc group.cc instruction_sets.cc margin_map.cc
+  patch_kernel.cc peaks.cc pyramid.cc reference.cc scan_image.cc scanner.cc
+  sieve_haar.cc sieve_program.cc staged_kernel.cc suppress.cc)
 
-set(kernels exact_kernel.cc exact_planes.cc resample.cc sieve_kernel.cc)
+set(kernels
+  channel_trees.cc exact_kernel.cc exact_planes.cc patch_sums.cc resample.cc sieve_kernel.cc)
 target_sources(cascade_objects PRIVATE ${kernels})
 set_source_files_properties(${kernels} TARGET_DIRECTORY cascade_objects PROPERTIES
   COMPILE_OPTIONS -O3)

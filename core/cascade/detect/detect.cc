@@ -6,20 +6,36 @@
 #include <utility>
 
 #include <absl/strings/str_cat.h>
-#include <opencv2/imgproc.hpp>
 
 #include "cascade/base/status_macros.h"
+#include "cascade/detect/detect_steps.h"
 #include "cascade/detect/group.h"
-#include "cascade/image/mat.h"
+#include "cascade/detect/peaks.h"
+#include "cascade/detect/suppress.h"
 
 namespace cascade {
 namespace {
 
 // Every window of an unmerged result goes into the reply, so fewer are allowed.
 constexpr size_t kMaxUnmergedWindows = 250'000;
+constexpr int kOpenCvNeighbors = 3;
 
-absl::Status Check(const DetectOptions& options) {
-  if (options.min_neighbors < 0) {
+std::vector<Detection> Windows(const Model& model, std::span<const Level> levels,
+                               std::span<const Hit> hits) {
+  std::vector<Detection> windows;
+  windows.reserve(hits.size());
+  for (const Hit& hit : hits) {
+    // Squared where scores are added up, so that a few clear windows outweigh many narrow passes.
+    const float score = IsSoft(model.family()) ? hit.margin : hit.margin * hit.margin;
+    windows.push_back({ObjectInImage(levels[hit.level], model, hit.x, hit.y), score, 1});
+  }
+  return windows;
+}
+
+}  // namespace
+
+absl::StatusOr<Box> RegionToScan(Size image, const DetectOptions& options) {
+  if (options.min_neighbors.value_or(0) < 0) {
     return absl::InvalidArgumentError("the minimum number of neighbours cannot be negative");
   }
   if (options.max_detections < 0) {
@@ -28,65 +44,44 @@ absl::Status Check(const DetectOptions& options) {
   if (std::isnan(options.min_score.value_or(0))) {
     return absl::InvalidArgumentError("the minimum score is not a number");
   }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Box> RegionOf(Size image, const std::optional<Box>& asked) {
   const Box whole{0, 0, image.width, image.height};
-  if (!asked) return whole;
-  const Box region = Intersection(*asked, whole);
-  if (region.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the region of ", asked->width, "x", asked->height, " at ", asked->x, ",", asked->y,
-        " holds no pixel of the ", image.width, "x", image.height, " image"));
+  if (!options.region) return whole;
+  const Box& asked = *options.region;
+  if (Intersection(asked, whole).empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the region of ", asked.width, "x", asked.height, " at ", asked.x, ",",
+                     asked.y, " holds no pixel of the ", image.width, "x", image.height, " image"));
   }
-  return region;
+  return Intersection(asked, whole);
 }
 
-Image ToGrey(ImageView colour) {
-  Image grey(colour.size());
-  // Row by row, which keeps OpenCV from starting threads outside the caller's pool.
-  for (int y = 0; y < colour.height; ++y) {
-    const Box row{0, y, colour.width, 1};
-    cv::cvtColor(AsMat(colour.Crop(row)), AsMat(grey.view().Crop(row)),
-                 colour.format == PixelFormat::kRgb ? cv::COLOR_RGB2GRAY : cv::COLOR_BGR2GRAY);
+std::vector<Detection> MergeHits(const Model& model, std::span<const Level> levels,
+                                 std::span<const Hit> hits, const DetectOptions& options) {
+  if (options.min_neighbors == 0) return Windows(model, levels, hits);
+  const std::optional<SoftScan>& scan = model.spec().scan;
+  if (!scan) {
+    return GroupWindows(Windows(model, levels, hits),
+                        options.min_neighbors.value_or(kOpenCvNeighbors), options.stop);
   }
-  return grey;
+  std::vector<Detection> boxes =
+      scan->hamming_taps > 0 ? FindPeaks(model, levels, hits) : Windows(model, levels, hits);
+  if (scan->hamming_taps == 0 || levels.size() > 1) {
+    boxes = SuppressOverlaps(std::move(boxes), options.stop);
+  }
+  std::erase_if(boxes,
+                [&](const Detection& box) { return box.neighbors <= options.min_neighbors; });
+  return boxes;
 }
-
-absl::StatusOr<std::vector<Detection>> FindWindows(const Scanner& scanner, ImageView image,
-                                                   const DetectOptions& options) {
-  const Size window = scanner.model().window();
-  CASCADE_ASSIGN_OR_RETURN(const auto levels, PlanPyramid(image.size(), window, options.pyramid));
-  Image converted;
-  if (image.format != PixelFormat::kGrey && !levels.empty()) {
-    converted = ToGrey(image);
-    image = converted;
-  }
-  ScanOptions scan{.stop = options.stop};
-  if (options.min_neighbors == 0) scan.max_hits = kMaxUnmergedWindows;
-  CASCADE_ASSIGN_OR_RETURN(const auto hits, scanner.Scan(image, levels, scan));
-
-  std::vector<Detection> windows;
-  windows.reserve(hits.size());
-  for (const Hit& hit : hits) {
-    // Squared, so that a few clear windows outweigh many that barely passed.
-    const float score = hit.margin * hit.margin;
-    windows.push_back({WindowInImage(levels[hit.level], window, hit.x, hit.y), score, 1});
-  }
-  return windows;
-}
-
-}  // namespace
 
 absl::StatusOr<std::vector<Detection>> Detect(const Scanner& scanner, ImageView image,
                                               const DetectOptions& options) {
-  CASCADE_RETURN_IF_ERROR(Check(options));
-  CASCADE_ASSIGN_OR_RETURN(const Box region, RegionOf(image.size(), options.region));
-  CASCADE_ASSIGN_OR_RETURN(auto found, FindWindows(scanner, image.Crop(region), options));
-  if (options.min_neighbors > 0) {
-    found = GroupWindows(std::move(found), options.min_neighbors, options.stop);
-  }
+  const Model& model = scanner.model();
+  CASCADE_ASSIGN_OR_RETURN(const Box region, RegionToScan(image.size(), options));
+  CASCADE_ASSIGN_OR_RETURN(const auto levels, PlanPyramid(region.size(), model, options.pyramid));
+  ScanOptions scan{.stop = options.stop};
+  if (options.min_neighbors == 0) scan.max_hits = kMaxUnmergedWindows;
+  CASCADE_ASSIGN_OR_RETURN(const auto hits, scanner.Scan(image.Crop(region), levels, scan));
+  std::vector<Detection> found = MergeHits(model, levels, hits, options);
   if (ShouldStop(options.stop)) return absl::CancelledError("the scan was stopped");
 
   for (Detection& detection : found) {
@@ -94,11 +89,9 @@ absl::StatusOr<std::vector<Detection>> Detect(const Scanner& scanner, ImageView 
     detection.box.y += region.y;
     detection.box = Intersection(detection.box, region);
   }
-  const auto min_score = options.min_score ? options.min_score : scanner.model().spec().min_score;
+  const std::optional<float> min_score = MinScore(model.spec(), options);
   std::erase_if(found, [&](const Detection& d) { return d.box.empty() || d.score < min_score; });
-  std::ranges::sort(found, {}, [](const Detection& d) {
-    return std::tuple(-d.score, d.box.y, d.box.x, d.box.width, d.box.height, d.neighbors);
-  });
+  std::ranges::sort(found, RanksBefore);
   if (options.max_detections > 0 && std::ssize(found) > options.max_detections) {
     found.resize(options.max_detections);
   }

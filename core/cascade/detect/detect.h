@@ -25,7 +25,8 @@ struct Detection {
 struct DetectOptions {
   PyramidOptions pyramid;
   // A box needs more than this many windows, as in OpenCV; 0 gives every window, unmerged.
-  int min_neighbors = 3;
+  // Unset, it is 3 for OpenCV's families, and a soft cascade's boxes need one window.
+  std::optional<int> min_neighbors;
   // Lower scores are dropped. Unset, it is the model's own threshold, if that has one.
   std::optional<float> min_score;
   // Scans only this part, as if it had been cut out. Boxes are still in pixels of the whole image.
@@ -35,9 +36,10 @@ struct DetectOptions {
   StopCheck stop;
 };
 
-// Finds objects in an image of any pixel format: the boxes of OpenCV's detectMultiScale, by falling
-// score and then by position. Fails with INVALID_ARGUMENT for a bad option, RESOURCE_EXHAUSTED if
-// the model accepts too many windows, and CANCELLED if stopped. Thread-safe.
+// Finds objects in an image of any pixel format: by falling score and then by position. For
+// Haar and LBP the boxes are those of OpenCV's detectMultiScale. Fails with INVALID_ARGUMENT for a
+// bad option, RESOURCE_EXHAUSTED if the model accepts too many windows, and CANCELLED if stopped.
+// Thread-safe.
 CASCADE_EXPORT absl::StatusOr<std::vector<Detection>> Detect(const Scanner& scanner,
                                                              ImageView image,
                                                              const DetectOptions& options = {});

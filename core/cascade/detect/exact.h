@@ -42,6 +42,7 @@ struct ExactProgram {
     int last_child = -1;
     double pass_mark = 0;
     double margin_weight = 0;
+    float rejected_margin = 0;  // Of a window that passes this stage and no later one.
   };
 
   ExactProgram(const Model& model, int step);
@@ -62,9 +63,9 @@ void IntegrateExactly(const ExactProgram& program, const Tile& tile, int top, in
                       uint32_t* planes);
 
 // Which of the `candidates` in the word of windows at `origin` the model accepts. Sets their
-// margins.
+// margins and, if asked, those of the rejected ones.
 uint32_t AcceptedWindows(const ExactProgram& program, const uint32_t* origin, uint32_t candidates,
-                         std::array<float, kWord>& margins, Pacer& pacer);
+                         bool rate_rejected, std::array<float, kWord>& margins, Pacer& pacer);
 
 // Which windows of the word fail the first stage. One that is too flat to be looked at does not.
 uint32_t FailFirstStage(const ExactProgram& program, const uint32_t* origin);

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "cascade/detect/exact.h"
+#include "cascade/detect/kernel.h"
 #include "cascade/features/hog.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -143,9 +144,8 @@ HWY_INLINE uint32_t RunStage(const ExactProgram& program, const ExactProgram::St
   }
   uint32_t passed = 0;
   for (int half = 0; half < 2; ++half) {
-    const uint8_t bits[8] = {static_cast<uint8_t>(alive >> half * kHalf)};
     const Doubles mark = hn::Set(kF64, stage.pass_mark);
-    const auto passes = hn::And(hn::LoadMaskBits(kF64, bits), sums[half] >= mark);
+    const auto passes = hn::And(MaskOf(kF64, alive >> half * kHalf), sums[half] >= mark);
     margins[half] =
         margins[half] +
         hn::IfThenElseZero(passes, (sums[half] - mark) * hn::Set(kF64, stage.margin_weight));
@@ -156,14 +156,15 @@ HWY_INLINE uint32_t RunStage(const ExactProgram& program, const ExactProgram::St
 
 template <class Split>
 uint32_t AcceptVector(const ExactProgram& program, const Split* splits, const uint32_t* origin,
-                      uint32_t candidates, float* margins_out, Pacer& pacer) {
+                      uint32_t candidates, bool rate_rejected, float* margins_out, Pacer& pacer) {
   const Windows<Split> windows(program, origin);
   candidates &= windows.worth_a_look;
   Doubles margins[2] = {hn::Zero(kF64), hn::Zero(kF64)};
   uint32_t passed[kMaxStages];
   uint32_t accepted = program.stages.empty() ? candidates : 0;
   // `last` is the furthest stage that some window may still reach.
-  for (int index = 0, last = program.last_root; index <= last; ++index) {
+  int last = program.last_root;
+  for (int index = 0; index <= last; ++index) {
     const ExactProgram::StageRange& stage = program.stages[index];
     passed[index] = stage.parent < 0 ? candidates : passed[stage.parent];
     if (passed[index] == 0 || pacer.Stopped(stage.end - stage.begin)) {
@@ -174,7 +175,16 @@ uint32_t AcceptVector(const ExactProgram& program, const Split* splits, const ui
     if (stage.last_child < 0) accepted |= passed[index];
     if (passed[index] != 0) last = std::max(last, stage.last_child);
   }
-  hn::StoreU(Narrow(margins), kF32, margins_out);
+  Floats result = Narrow(margins);
+  if (rate_rejected) {
+    Floats rejected = hn::Set(kF32, -Shortfall(0, 1));
+    for (int index = 0; index <= last; ++index) {
+      const Floats margin = hn::Set(kF32, program.stages[index].rejected_margin);
+      rejected = hn::IfThenElse(MaskOf(kF32, passed[index]), margin, rejected);
+    }
+    result = hn::IfThenElse(MaskOf(kF32, accepted), result, rejected);
+  }
+  hn::StoreU(result, kF32, margins_out);
   return accepted;
 }
 
@@ -191,13 +201,14 @@ uint32_t FailVector(const ExactProgram& program, const Split* splits, const uint
 }
 
 uint32_t AcceptWord(const ExactProgram& program, const uint32_t* origin, uint32_t candidates,
-                    float* margins, Pacer& pacer) {
+                    bool rate_rejected, float* margins, Pacer& pacer) {
   uint32_t accepted = 0;
   for (int lane = 0; lane < kWord; lane += kLanes) {
     const uint32_t here = candidates >> lane & FirstBits(kLanes);
     if (here == 0) continue;
     const auto accept = [&](const auto& splits) {
-      return AcceptVector(program, splits.data(), origin + lane, here, margins + lane, pacer);
+      return AcceptVector(program, splits.data(), origin + lane, here, rate_rejected,
+                          margins + lane, pacer);
     };
     accepted |= std::visit(accept, program.splits) << lane;
   }
@@ -226,8 +237,9 @@ HWY_EXPORT(AcceptWord);
 HWY_EXPORT(FailWord);
 
 uint32_t AcceptedWindows(const ExactProgram& program, const uint32_t* origin, uint32_t candidates,
-                         std::array<float, kWord>& margins, Pacer& pacer) {
-  return HWY_DYNAMIC_DISPATCH(AcceptWord)(program, origin, candidates, margins.data(), pacer);
+                         bool rate_rejected, std::array<float, kWord>& margins, Pacer& pacer) {
+  return HWY_DYNAMIC_DISPATCH(AcceptWord)(program, origin, candidates, rate_rejected,
+                                          margins.data(), pacer);
 }
 
 uint32_t FailFirstStage(const ExactProgram& program, const uint32_t* origin) {

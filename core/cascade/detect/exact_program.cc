@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cascade/detect/exact.h"
+#include "cascade/detect/kernel.h"
 #include "cascade/detect/margin.h"
 #include "cascade/features/hog.h"
 
@@ -56,15 +57,18 @@ ExactProgram::ExactProgram(const Model& model, int step) : window(model.window()
       }
       const int parent = stage.parent.value_or(index - 1);
       (parent < 0 ? last_root : stages[parent].last_child) = index;
-      stages.push_back({.begin = begin,
-                        .end = static_cast<int>(forks.size()),
-                        .parent = parent,
-                        .pass_mark = stage.PassMark(),
-                        .margin_weight = MarginWeight(stage, spec.stages.size())});
+      stages.push_back(
+          {.begin = begin,
+           .end = static_cast<int>(forks.size()),
+           .parent = parent,
+           .pass_mark = stage.PassMark(),
+           .margin_weight = MarginWeight(stage, spec.stages.size()),
+           .rejected_margin = -Shortfall(std::min<size_t>(index + 1, spec.stages.size() - 1),
+                                         spec.stages.size())});
     }
     splits = std::move(compiled);
   };
-  std::visit(compile_stages, spec.features);
+  VisitStaged(compile_stages, spec.features);
 }
 
 }  // namespace cascade

@@ -1,4 +1,4 @@
-// Vector steps that the sieve and the exact kernel share. Lanes are neighbouring windows.
+// Vector steps that the kernels share. Lanes are neighbouring windows.
 // Highway includes this once for each instruction set.
 
 #if defined(CASCADE_DETECT_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -39,6 +39,13 @@ HWY_INLINE uint32_t BitsOf(D d, hn::Mask<D> mask) {
   uint32_t bits = 0;
   std::memcpy(&bits, bytes, sizeof(bits));
   return bits;
+}
+
+template <class D>
+HWY_INLINE hn::Mask<D> MaskOf(D d, uint64_t bits) {
+  uint8_t bytes[8];
+  std::memcpy(bytes, &bits, sizeof(bits));
+  return hn::LoadMaskBits(d, bytes);
 }
 
 // Hides where a value came from, so that it stays in its register. GCC would otherwise load an

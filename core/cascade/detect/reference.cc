@@ -109,7 +109,7 @@ double StageSum(const ModelSpec& spec, const Stage& stage, const LevelSums& sums
       const auto goes_left = [&](const auto& all) {
         return sums.GoesLeft(all[node.feature], node);
       };
-      next = std::visit(goes_left, spec.features) ? node.left : node.right;
+      next = VisitStaged(goes_left, spec.features) ? node.left : node.right;
     } while (next > 0);
     sum += tree.leaves[-next];
   }

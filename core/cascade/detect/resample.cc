@@ -32,13 +32,12 @@ struct Tap {
   int weight;
 };
 
-Tap TapAt(int position, int source_size, int level_size) {
-  const double scale = 1 / (static_cast<double>(level_size) / source_size);
+HWY_INLINE Tap TapAt(int position, int source_size, double scale) {
   const double centre = scale * (position + 0.5) - 0.5;
   if (centre < 0 || source_size == 1) return {0, 0};
   if (centre >= source_size - 1) return {source_size - 2, 256};
   const int first = static_cast<int>(centre);
-  return {first, static_cast<int>(std::lrint((centre - first) * 256))};
+  return {first, static_cast<int>(std::rint((centre - first) * 256))};
 }
 
 // How one vector of neighbouring outputs finds its pairs in a source row.
@@ -52,10 +51,10 @@ struct alignas(64) Strip {
   bool shuffles;  // False if the pairs lie too far apart for that.
 };
 
-Strip PlanStrip(int x, int source_width, int level_width) {
+Strip PlanStrip(int x, int source_width, double scale) {
   Strip strip{};
   for (int lane = 0; lane < kLanes; ++lane) {
-    const Tap tap = TapAt(x + lane, source_width, level_width);
+    const Tap tap = TapAt(x + lane, source_width, scale);
     strip.firsts[lane] = tap.first;
     strip.weights[2 * lane] = 256 - tap.weight;
     strip.weights[2 * lane + 1] = tap.weight;
@@ -96,21 +95,21 @@ HWY_INLINE void Blend(Pairs upper, Pairs lower, int lower_weight, const Strip& s
       bytes, out);
 }
 
-void ResampleRegion(ImageView grey, Size level, const Box& region, uint8_t* out, size_t stride) {
+void ResampleRegion(ImageView grey, Scale scale, const Box& region, uint8_t* out, size_t stride) {
   // The last strip ends with the region, and so may overlap the one before.
   const int width = std::max(region.width, kLanes);
   const auto strip_x = [&](size_t s) { return std::min<int>(s * kLanes, width - kLanes); };
   std::vector<Strip> strips((width + kLanes - 1) / kLanes);
   bool shuffles = true;
   for (size_t s = 0; s < strips.size(); ++s) {
-    strips[s] = PlanStrip(region.x + strip_x(s), grey.width, level.width);
+    strips[s] = PlanStrip(region.x + strip_x(s), grey.width, scale.x);
     shuffles &= strips[s].shuffles;
   }
 
   std::vector<uint8_t> picked(shuffles ? 0 : strips.size() * 4 * kLanes);
   uint8_t narrow[kLanes];
   for (int y = 0; y < region.height; ++y, out += stride) {
-    const Tap tap = TapAt(region.y + y, grey.height, level.height);
+    const Tap tap = TapAt(region.y + y, grey.height, scale.y);
     const uint8_t* upper = grey.row(tap.first);
     const uint8_t* lower = grey.row(std::min(tap.first + 1, grey.height - 1));
     uint8_t* row = region.width < kLanes ? narrow : out;
@@ -150,8 +149,9 @@ namespace cascade {
 
 HWY_EXPORT(ResampleRegion);
 
-void ResampleInto(ImageView grey, Size level_size, const Box& region, uint8_t* out, size_t stride) {
-  if (level_size == grey.size()) {
+void ResampleInto(ImageView grey, Scale scale, const Box& region, uint8_t* out, size_t stride) {
+  if (scale.x == 1 && scale.y == 1 &&
+      Intersection(region, {0, 0, grey.width, grey.height}) == region) {
     for (int y = 0; y < region.height; ++y) {
       std::copy_n(grey.row(region.y + y) + region.x, region.width, out + y * stride);
     }
@@ -163,12 +163,12 @@ void ResampleInto(ImageView grey, Size level_size, const Box& region, uint8_t* o
     for (int y = 0; y < grey.height; ++y) std::fill_n(doubled.row(y), 2, *grey.row(y));
     grey = doubled;
   }
-  HWY_DYNAMIC_DISPATCH(ResampleRegion)(grey, level_size, region, out, stride);
+  HWY_DYNAMIC_DISPATCH(ResampleRegion)(grey, scale, region, out, stride);
 }
 
 Image Resample(ImageView grey, Size level_size, const Box& region) {
   Image pixels(region.size());
-  ResampleInto(grey, level_size, region, pixels.row(0), pixels.stride());
+  ResampleInto(grey, ScaleBetween(grey.size(), level_size), region, pixels.row(0), pixels.stride());
   return pixels;
 }
 

@@ -7,8 +7,9 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
-#include "cascade/detect/tile_scanner.h"
+#include "cascade/detect/kernel.h"
 
 namespace cascade {
 namespace {
@@ -18,20 +19,27 @@ struct TilePlan {
   Box windows;
 };
 
+std::unique_ptr<Kernel> Compile(const Model& model) {
+  if (model.family() == FeatureFamily::kPatches) return CompilePatchKernel(model);
+  if (model.family() == FeatureFamily::kChannels) return CompileChannelKernel(model);
+  return CompileStagedKernel(model);
+}
+
 // Each level is cut evenly. The small tiles of the coarse levels come last, which evens out the
 // threads' finish.
-std::vector<TilePlan> PlanTiles(Size window, std::span<const Level> levels) {
+std::vector<TilePlan> PlanTiles(const Kernel& kernel, std::span<const Level> levels) {
   std::vector<TilePlan> tiles;
+  const int grain = kernel.ColumnGrain();
   for (int index = 0; index < std::ssize(levels); ++index) {
     const Level& level = levels[index];
     if (level.windows() == 0) continue;
-    const Size most = TileCapacity(window, level.step);
-    const int columns = CeilDiv(level.columns, CeilDiv(level.columns, most.width) * kWord) * kWord;
+    const Size most = kernel.Capacity(level.step);
+    const int columns = CeilDiv(level.columns, CeilDiv(level.columns, most.width) * grain) * grain;
     const int rows = CeilDiv(level.rows, CeilDiv(level.rows, most.height));
+    const Box all{0, 0, level.columns, level.rows};
     for (int y = 0; y < level.rows; y += rows) {
       for (int x = 0; x < level.columns; x += columns) {
-        tiles.push_back(
-            {index, Intersection({x, y, columns, rows}, {0, 0, level.columns, level.rows})});
+        tiles.push_back({index, Intersection({x, y, columns, rows}, all)});
       }
     }
   }
@@ -40,33 +48,54 @@ std::vector<TilePlan> PlanTiles(Size window, std::span<const Level> levels) {
 
 // Calls work(scanner, 0) to work(scanner, count - 1), with one TileScanner for each thread.
 template <class Work>
-void ShareOut(const ScanProgram& program, const ScanOptions& options, size_t count, Work work) {
+absl::Status ShareOut(const Kernel& kernel, const ScanOptions& options, size_t count, Work work) {
   std::atomic<size_t> next = 0;
+  std::atomic<bool> stopped = false;
   ParallelFor(std::min<size_t>(count, CurrentThreadCount()), [&](size_t /*thread*/) {
-    TileScanner scanner(program, options);
-    for (size_t i = next++; i < count; i = next++) work(scanner, i);
+    Pacer pacer(options.stop);
+    const std::unique_ptr<TileScanner> scanner = kernel.NewScanner(options, pacer);
+    for (size_t i = next++; i < count && !stopped; i = next++) {
+      work(*scanner, i);
+      if (pacer.Stopped()) stopped = true;
+    }
   });
+  return stopped ? absl::CancelledError("the scan was stopped") : absl::OkStatus();
+}
+
+std::vector<Hit> Best(std::vector<Hit> hits, size_t count) {
+  if (count == 0 || hits.size() <= count) return hits;
+  std::ranges::nth_element(hits, hits.begin() + count, {},
+                           [](const Hit& hit) { return std::tuple(-hit.margin, hit.y, hit.x); });
+  return {hits.begin(), hits.begin() + count};
 }
 
 }  // namespace
 
-Scanner::Scanner(Model model)
-    : model_(std::move(model)), program_(std::make_shared<const ScanProgram>(model_)) {}
+Scanner::Scanner(Model model) : model_(std::move(model)), kernel_(Compile(model_)) {}
 
-absl::StatusOr<std::vector<Hit>> Scanner::Scan(ImageView grey, std::span<const Level> levels,
+PixelFormat Scanner::pixel_format() const {
+  return kernel_->Needs().colour ? PixelFormat::kRgb : PixelFormat::kGrey;
+}
+
+absl::StatusOr<std::vector<Hit>> Scanner::Scan(ImageView image, std::span<const Level> levels,
                                                const ScanOptions& options) const {
-  const std::vector<TilePlan> tiles = PlanTiles(model_.window(), levels);
+  return Scan(ScanImage(image, kernel_->Needs()), levels, options);
+}
+
+absl::StatusOr<std::vector<Hit>> Scanner::Scan(const ScanImage& image,
+                                               std::span<const Level> levels,
+                                               const ScanOptions& options) const {
+  const std::vector<TilePlan> tiles = PlanTiles(*kernel_, levels);
   std::vector<std::vector<Hit>> found(tiles.size());
   std::atomic<size_t> total = 0;
-  std::atomic<bool> stopped = false;
-  ShareOut(*program_, options, tiles.size(), [&](TileScanner& scanner, size_t i) {
-    if (stopped || total > options.max_hits) return;
-    found[i] = scanner.Scan(grey, levels[tiles[i].level], tiles[i].windows);
-    for (Hit& hit : found[i]) hit.level = tiles[i].level;
+  const auto scan_tile = [&](TileScanner& scanner, size_t i) {
+    if (total > options.max_hits) return;
+    const auto& [level, windows] = tiles[i];
+    found[i] = Best(scanner.Scan(image, levels[level], windows, nullptr), options.best_per_tile);
+    for (Hit& hit : found[i]) hit.level = level;
     total += found[i].size();
-    if (scanner.stopped()) stopped = true;
-  });
-  if (stopped) return absl::CancelledError("the scan was stopped");
+  };
+  CASCADE_RETURN_IF_ERROR(ShareOut(*kernel_, options, tiles.size(), scan_tile));
   if (total > options.max_hits) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "the model accepts more than ", options.max_hits,
@@ -81,12 +110,25 @@ absl::StatusOr<std::vector<Hit>> Scanner::Scan(ImageView grey, std::span<const L
   return hits;
 }
 
+absl::Status Scanner::ScanMargins(ImageView image, std::span<const Level> levels,
+                                  const StopCheck& stop, const MarginSink& sink) const {
+  const ScanImage planes(image, kernel_->Needs());
+  const std::vector<TilePlan> tiles = PlanTiles(*kernel_, levels);
+  return ShareOut(*kernel_, {.stop = stop}, tiles.size(), [&](TileScanner& scanner, size_t i) {
+    const auto& [level, windows] = tiles[i];
+    std::vector<float> margins(windows.area());
+    scanner.Scan(planes, levels[level], windows, margins.data());
+    sink(level, windows, margins);
+  });
+}
+
 std::vector<bool> Scanner::Accepts(std::span<const ImageView> windows) const {
   const Level whole{.size = model_.window(), .columns = 1, .rows = 1};
   std::vector<char> accepted(windows.size());
-  ShareOut(*program_, {}, windows.size(), [&](TileScanner& scanner, size_t i) {
-    accepted[i] = !scanner.Scan(windows[i], whole, {0, 0, 1, 1}).empty();
-  });
+  ShareOut(*kernel_, {}, windows.size(), [&](TileScanner& scanner, size_t i) {
+    const ScanImage window(windows[i], kernel_->Needs());
+    accepted[i] = !scanner.Scan(window, whole, {0, 0, 1, 1}, nullptr).empty();
+  }).IgnoreError();  // Nothing can stop it.
   return {accepted.begin(), accepted.end()};
 }
 

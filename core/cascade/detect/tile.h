@@ -4,12 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 
-#include <hwy/aligned_allocator.h>
-
+#include "cascade/base/aligned_buffer.h"
 #include "cascade/base/geometry.h"
-#include "cascade/base/stop_check.h"
+#include "cascade/detect/pacer.h"
 #include "cascade/features/haar.h"
 
 // A level is scanned in tiles. Each has integral images of its own, which stay in the cache and
@@ -33,23 +31,6 @@ inline Size TileCapacity(Size window, int step) {
 inline Size PixelsUnder(Size windows, Size window, int step) {
   return {(windows.width - 1) * step + window.width, (windows.height - 1) * step + window.height};
 }
-
-// Uninitialised memory, aligned for any vector. Kernels load whole vectors, so it has room before
-// its start and after its end.
-template <class T>
-class AlignedBuffer {
- public:
-  explicit AlignedBuffer(size_t size) : memory_(hwy::AllocateAligned<T>(size + 2 * kRoom)) {
-    if (!memory_) throw std::bad_alloc();
-  }
-
-  T* data() const { return memory_.get() + kRoom; }
-
- private:
-  static constexpr int kRoom = 8 * kWord;
-
-  hwy::AlignedFreeUniquePtr<T[]> memory_;
-};
 
 struct Tile {
   const uint8_t* pixels = nullptr;  // With a border of one pixel for HOG.
@@ -94,28 +75,6 @@ struct PlaneLayout {
                            [&](Corner corner) { return Offset(plane, corner.x, corner.y); });
     return offsets;
   }
-};
-
-// Polls a StopCheck after about each millisecond of work. One for each thread.
-class Pacer {
- public:
-  explicit Pacer(const StopCheck& stop) : stop_(stop) {}
-
-  // Counts `splits` evaluations of a vector of windows. True if the scan is to end.
-  bool Stopped(int64_t splits = 0) {
-    if ((work_ += splits) >= kSplitsPerPoll) {
-      work_ = 0;
-      stopped_ = stopped_ || ShouldStop(stop_);
-    }
-    return stopped_;
-  }
-
- private:
-  static constexpr int64_t kSplitsPerPoll = 200'000;
-
-  const StopCheck& stop_;
-  int64_t work_ = kSplitsPerPoll;
-  bool stopped_ = false;
 };
 
 }  // namespace cascade

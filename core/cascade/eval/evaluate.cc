@@ -125,7 +125,7 @@ absl::StatusOr<Evaluation> Evaluate(const Scanner& scanner, const Dataset& datas
     if (ShouldStop(detect.stop)) return absl::CancelledError("the evaluation was stopped");
     const Item& item = dataset.items[index];
     CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read(index));
-    const auto image = DecodeImage(bytes, PixelFormat::kGrey);
+    const auto image = DecodeImage(bytes, scanner.pixel_format());
     if (!image.ok()) {
       const std::lock_guard lock(mutex);
       tally.LeaveOut(index, absl::StrCat(Printable(item.name),

@@ -18,9 +18,7 @@ Offset BetweenCentres(const Box& a, const Box& b) {
 }
 
 std::optional<double> IouDistance(const Box& found, const Box& object, double min_iou) {
-  const int64_t shared = Intersection(found, object).area();
-  const double iou =
-      static_cast<double>(shared) / static_cast<double>(found.area() + object.area() - shared);
+  const double iou = Iou(found, object);
   return iou >= min_iou ? std::optional(1 - iou) : std::nullopt;
 }
 

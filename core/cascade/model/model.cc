@@ -66,6 +66,41 @@ absl::Status CheckFeature(const HogFeature& feature, Size window) {
   return CheckBox(feature.cell, 2, false, window);
 }
 
+absl::Status CheckFeature(const PatchFeature& feature, Size window) {
+  const auto [x, y, side, height] = feature.box;
+  if (side < 3 || side > kMaxPatchSide || side % 2 == 0 || height != side ||
+      std::ssize(feature.pixels) != side * side) {
+    return Invalid("a patch must be a square of pixels with an odd side from 3 to ", kMaxPatchSide);
+  }
+  if (feature.blur < 0 || feature.blur > kMaxPatchBlur ||
+      static_cast<unsigned>(feature.filter) >= kPatchFilters) {
+    return Invalid("the filter must be from 0 to 3 and the blur from 0 to ", kMaxPatchBlur);
+  }
+  int64_t sum = 0;
+  int64_t squares = 0;
+  for (const int pixel : feature.pixels) {
+    sum += pixel;
+    squares += pixel * pixel;
+  }
+  if (sum != 0 || squares == 0 || squares > kMaxPatchNorm * kMaxPatchNorm) {
+    return Invalid("a patch's pixels must sum to 0 and have a norm from 1 to ", kMaxPatchNorm);
+  }
+  return CheckBox(
+      {std::min(x, kMaxWindowSide) + side / 2, std::min(y, kMaxWindowSide) + side / 2, 1, 1}, 1,
+      false, window);
+}
+
+absl::Status CheckFeature(const ChannelFeature& feature, Size window) {
+  if (feature.channel < 0 || feature.channel >= kChannels) {
+    return Invalid("the channel ", feature.channel, " is not from 0 to ", kChannels - 1);
+  }
+  const Size cells{window.width / kCellSide, window.height / kCellSide};
+  for (const Cell cell : {feature.cell, feature.minus.value_or(feature.cell)}) {
+    CASCADE_RETURN_IF_ERROR(CheckBox({cell.x, cell.y, 1, 1}, 1, false, cells));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckTree(const Tree& tree, size_t features) {
   const auto nodes = std::ssize(tree.nodes);
   if (nodes == 0 || nodes > kMaxTreeNodes) {
@@ -76,6 +111,13 @@ absl::Status CheckTree(const Tree& tree, size_t features) {
   }
   for (const float leaf : tree.leaves) CASCADE_RETURN_IF_ERROR(CheckNumber(leaf, "the leaf value"));
 
+  for (int index = 0; index < nodes; ++index) {
+    for (const int child : {tree.nodes[index].left, tree.nodes[index].right}) {
+      if (child > 0 && child <= index) {
+        return Invalid("node ", index, " leads back to node ", child, ": the tree has a cycle");
+      }
+    }
+  }
   std::vector<bool> reached(2 * nodes + 1);  // Leaves, then nodes.
   for (int index = 0; index < nodes; ++index) {
     const Node& node = tree.nodes[index];
@@ -85,9 +127,6 @@ absl::Status CheckTree(const Tree& tree, size_t features) {
     }
     CASCADE_RETURN_IF_ERROR(CheckNumber(node.threshold, "the threshold"));
     for (const int child : {node.left, node.right}) {
-      if (child > 0 && child <= index) {
-        return Invalid("node ", index, " leads back to node ", child, ": the tree has a cycle");
-      }
       if (child < -nodes || child >= nodes || reached[child + nodes]) {
         return Invalid("the child ", child, " of node ", index, " is missing or used twice");
       }
@@ -122,6 +161,30 @@ absl::Status CheckStages(const std::vector<Stage>& stages, size_t features) {
   return absl::OkStatus();
 }
 
+absl::Status CheckSoftCascade(const ModelSpec& spec, FeatureFamily family) {
+  if (spec.scan.has_value() != IsSoft(family)) {
+    return Invalid("patch and channel models, and no others, have scan settings");
+  }
+  if (!spec.scan) return absl::OkStatus();
+  const auto& [object, factor, min_scale, max_scale, overhang, taps] = *spec.scan;
+  const auto [width, height] = spec.window;
+  if (object.empty() || Intersection(object, {-width, -height, 3 * width, 3 * height}) != object ||
+      !(factor >= 1.01F && factor <= 2 && min_scale >= kMinScale && min_scale <= 1e4F) ||
+      !(max_scale == 0 || (max_scale >= min_scale && max_scale <= 1e4F)) ||
+      !(overhang >= 0 && overhang <= 0.5F) || taps < 0 || taps > 255) {
+    return Invalid("the scan settings are out of range");
+  }
+  const int max_depth = family == FeatureFamily::kPatches ? 1 : kMaxChannelTreeDepth;
+  for (const Stage& stage : spec.stages) {
+    if (stage.parent) return Invalid("the stages of a soft cascade cannot branch");
+    for (const Tree& tree : stage.trees) {
+      if (Depth(tree) > max_depth)
+        return Invalid("a tree is more than ", max_depth, " splits deep");
+    }
+  }
+  return absl::OkStatus();
+}
+
 bool IsOneLineOfUtf8(const std::string& text) {
   const std::u8string bytes(text.begin(), text.end());
   std::mbstate_t state{};
@@ -145,6 +208,16 @@ void Normalise(std::vector<Stage>& stages) {
 
 }  // namespace
 
+int Depth(const Tree& tree) {
+  std::vector<int> depths(tree.nodes.size(), 1);
+  for (size_t index = 0; index < depths.size(); ++index) {
+    for (const int child : {tree.nodes[index].left, tree.nodes[index].right}) {
+      if (child > 0) depths[child] = depths[index] + 1;
+    }
+  }
+  return std::ranges::max(depths);
+}
+
 absl::StatusOr<Model> Model::Create(ModelSpec spec) {
   const Size window = spec.window;
   if (std::min(window.width, window.height) < kMinWindowSide ||
@@ -164,6 +237,8 @@ absl::StatusOr<Model> Model::Create(ModelSpec spec) {
   }
   CASCADE_RETURN_IF_ERROR(CheckNumber(spec.min_score.value_or(0), "the default threshold"));
   Normalise(spec.stages);
+  CASCADE_RETURN_IF_ERROR(
+      CheckSoftCascade(spec, static_cast<FeatureFamily>(spec.features.index())));
   return Model(std::make_shared<const ModelSpec>(std::move(spec)));
 }
 

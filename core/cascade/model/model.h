@@ -36,7 +36,11 @@ struct Tree {
   bool operator==(const Tree&) const = default;
 };
 
-// A window passes if its leaves, summed in double, reach PassMark().
+// The most splits on a path through a valid tree.
+CASCADE_EXPORT int Depth(const Tree& tree);
+
+// A window passes if the sum of its leaves reaches PassMark(): those of this stage or, in a soft
+// cascade, those of all stages so far.
 struct Stage {
   std::vector<Tree> trees;
   float threshold = 0;
@@ -50,11 +54,27 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
+// How a soft cascade is scanned, and how its windows become boxes.
+struct SoftScan {
+  Box object;                  // Where the object lies, from the window's top left.
+  float scale_factor = 1.09F;  // From one scale to the next.
+  // The scales scanned when no sizes are asked for, in pixels of the image to one of the window.
+  float min_scale = 1;
+  float max_scale = 0;  // 0 sets no limit.
+  float overhang = 0;   // The share of the object that may lie outside the image, on each axis.
+  // Above 0, boxes are the peaks of the map of accepted windows, smoothed by a Hamming window of so
+  // many taps. Otherwise they are the best windows, which suppress those that they overlap.
+  int hamming_taps = 0;
+
+  bool operator==(const SoftScan&) const = default;
+};
+
 // What a model is made of, before validation.
 struct ModelSpec {
   Size window;
   Features features;
   std::vector<Stage> stages;       // With none, every window passes: where training starts.
+  std::optional<SoftScan> scan;    // Set for the soft families, and for no other.
   std::string label;               // What the model finds; may be empty.
   std::optional<float> min_score;  // The default threshold for detections.
 
@@ -67,6 +87,7 @@ inline constexpr int kMaxWindowSide = 1024;
 inline constexpr int kMaxStages = 1000;
 inline constexpr int kMaxTreeNodes = 4095;
 inline constexpr int kMaxModelNodes = 100'000;  // Features too.
+inline constexpr float kMinScale = 0.125F;      // An image is enlarged at most eight times.
 inline constexpr int kMaxLabelBytes = 256;
 
 // A valid, immutable model. Copies share their data, and any thread may read them.
@@ -77,6 +98,10 @@ class CASCADE_EXPORT Model {
 
   const ModelSpec& spec() const { return *spec_; }
   Size window() const { return spec_->window; }
+  // Where the object lies, from the window's top left.
+  Box object() const {
+    return spec_->scan ? spec_->scan->object : Box{0, 0, window().width, window().height};
+  }
   FeatureFamily family() const { return static_cast<FeatureFamily>(spec_->features.index()); }
 
  private:

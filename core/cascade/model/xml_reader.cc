@@ -31,6 +31,28 @@ HogFeature ReadHogFeature(pugi::xml_node feature) {
   return {BoxOf(numbers, rect), Whole(numbers[4], rect)};
 }
 
+PatchFeature ReadPatchFeature(pugi::xml_node feature) {
+  const pugi::xml_node rect = Child(feature, "rect");
+  PatchFeature patch{.filter = static_cast<PatchFilter>(IntField(feature, "filter")),
+                     .box = BoxOf(Numbers(rect, 4), rect),
+                     .blur = IntField(feature, "blur")};
+  const pugi::xml_node pixels = Child(feature, "pixels");
+  for (const double pixel : Numbers(pixels)) {
+    patch.pixels.push_back(std::clamp<int>(Whole(pixel, pixels), INT16_MIN, INT16_MAX));
+  }
+  return patch;
+}
+
+ChannelFeature ReadChannelFeature(pugi::xml_node feature) {
+  const auto cell = [](pugi::xml_node node) {
+    const std::vector<double> numbers = Numbers(node, 2);
+    return Cell{Whole(numbers[0], node), Whole(numbers[1], node)};
+  };
+  ChannelFeature read{IntField(feature, "channel"), cell(Child(feature, "cell"))};
+  if (const pugi::xml_node minus = feature.child("minus")) read.minus = cell(minus);
+  return read;
+}
+
 Features ReadFeatures(pugi::xml_node cascade) {
   const auto read_all = [&](auto read) {
     std::vector<decltype(read(cascade))> features;
@@ -44,8 +66,10 @@ Features ReadFeatures(pugi::xml_node cascade) {
   if (name == "HAAR") return read_all(ReadHaarFeature);
   if (name == "LBP") return read_all(ReadLbpFeature);
   if (name == "HOG") return read_all(ReadHogFeature);
+  if (name == "PATCHES") return read_all(ReadPatchFeature);
+  if (name == "CHANNELS") return read_all(ReadChannelFeature);
   Fail(type, absl::StrCat("the feature type \"", absl::CHexEscape(name.substr(0, 40)),
-                          "\" is not HAAR, LBP or HOG"));
+                          "\" is not HAAR, LBP, HOG, PATCHES or CHANNELS"));
 }
 
 Tree ReadTree(pugi::xml_node element, bool lbp) {
@@ -78,6 +102,12 @@ void ReadExtras(pugi::xml_node extras, ModelSpec& spec) {
   }
   spec.label = Text(extras.child("label"));
   if (extras.child("minScore")) spec.min_score = FloatField(extras, "minScore");
+  if (const pugi::xml_node scan = extras.child("scan")) {
+    const pugi::xml_node object = Child(scan, "object");
+    spec.scan = {BoxOf(Numbers(object, 4), object), FloatField(scan, "scaleFactor"),
+                 FloatField(scan, "minScale"),      FloatField(scan, "maxScale"),
+                 FloatField(scan, "overhang"),      IntField(scan, "hammingTaps")};
+  }
 }
 
 ModelSpec ReadNewFormat(pugi::xml_node cascade) {

@@ -41,6 +41,26 @@ std::string FeatureText(const HogFeature& feature) {
   return Element("rect", absl::StrCat(BoxText(feature.cell), " ", feature.component));
 }
 
+std::string FeatureText(const PatchFeature& feature) {
+  return Element("filter", static_cast<int>(feature.filter)) +
+         Element("rect", BoxText(feature.box)) + Element("blur", feature.blur) +
+         Element("pixels", absl::StrJoin(feature.pixels, " "));
+}
+
+std::string FeatureText(const ChannelFeature& feature) {
+  const auto cell = [](const char* name, Cell at) {
+    return Element(name, absl::StrCat(at.x, " ", at.y));
+  };
+  return Element("channel", feature.channel) + cell("cell", feature.cell) +
+         (feature.minus ? cell("minus", *feature.minus) : "");
+}
+
+std::string ScanText(const SoftScan& scan) {
+  return Element("object", BoxText(scan.object)) + Element("scaleFactor", Real(scan.scale_factor)) +
+         Element("minScale", Real(scan.min_scale)) + Element("maxScale", Real(scan.max_scale)) +
+         Element("overhang", Real(scan.overhang)) + Element("hammingTaps", scan.hamming_taps);
+}
+
 std::string TreeText(const Tree& tree, bool lbp) {
   std::vector<std::string> nodes;
   for (const Node& node : tree.nodes) {
@@ -75,7 +95,8 @@ std::string ExtrasText(const ModelSpec& spec) {
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&apos;"}});
   return absl::StrCat(Element("version", xml::kExtraVersion),
                       Element("label", absl::StrCat("\"", label, "\"")),
-                      spec.min_score ? Element("minScore", Real(*spec.min_score)) : "");
+                      spec.min_score ? Element("minScore", Real(*spec.min_score)) : "",
+                      spec.scan ? Element("scan", ScanText(*spec.scan)) : "");
 }
 
 }  // namespace
@@ -93,7 +114,8 @@ std::string WriteModelXml(const Model& model) {
     absl::StrAppend(&text, "\n  ", Element(name, contents));
   };
   line("stageType", "BOOST");
-  line("featureType", std::array{"HAAR", "LBP", "HOG"}[spec.features.index()]);
+  line("featureType",
+       std::array{"HAAR", "LBP", "HOG", "PATCHES", "CHANNELS"}[spec.features.index()]);
   line("height", spec.window.height);
   line("width", spec.window.width);
   line("stageParams", Element("maxWeakCount", most_trees));

@@ -54,7 +54,7 @@ TEST(ModelXml, NamesTheLineAndTheCause) {
   EXPECT_THAT(ReadWith(" 0.25", ""), IsInvalid("line 7: found 3 numbers"));
   EXPECT_THAT(ReadWith("12", "1e12"), IsInvalid("line 4: 1e+12 is not a whole number"));
   EXPECT_THAT(ReadWith("leafValues", "leaves"), IsInvalid("line 7: <leafValues> is missing"));
-  EXPECT_THAT(ReadWith("HAAR", "SURF"), IsInvalid("\"SURF\" is not HAAR, LBP or HOG"));
+  EXPECT_THAT(ReadWith("HAAR", "SURF"), IsInvalid("\"SURF\" is not HAAR, LBP"));
   EXPECT_THAT(ReadWith("<version>1", "<version>2"), IsInvalid("format version 2"));
   EXPECT_THAT(ReadWith("stages>", "other>"), IsInvalid("use the cascade.xml"));
   EXPECT_THAT(ReadWith("opencv_storage", "html"), IsInvalid("web page"));

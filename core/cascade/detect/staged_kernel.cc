@@ -1,9 +1,14 @@
-#include "cascade/detect/tile_scanner.h"
+// The kernel of OpenCV's families, whose sums start anew at each stage.
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <optional>
 
+#include "cascade/detect/exact.h"
+#include "cascade/detect/kernel.h"
 #include "cascade/detect/resample.h"
+#include "cascade/detect/sieve.h"
 
 // OpenCV skips the window after one that fails the first stage, so whether it tries a window
 // depends on all before it. Here every window is tried, and the rule is applied to the hits alone:
@@ -22,7 +27,7 @@ void ResampleWithBorder(ImageView grey, Size level, const Box& region, uint8_t* 
   const Box inside = Intersection({region.x - 1, region.y - 1, region.width + 2, region.height + 2},
                                   {0, 0, level.width, level.height});
   const auto at = [&](int x, int y) { return out + (y - region.y) * stride + (x - region.x); };
-  ResampleInto(grey, level, inside, at(inside.x, inside.y), stride);
+  ResampleInto(grey, ScaleBetween(grey.size(), level), inside, at(inside.x, inside.y), stride);
   for (int y = region.y; y < region.bottom(); ++y) {
     if (region.x == 0) *at(-1, y) = *at(0, y);
     if (region.right() == level.width) *at(level.width, y) = *at(level.width - 1, y);
@@ -33,27 +38,78 @@ void ResampleWithBorder(ImageView grey, Size level, const Box& region, uint8_t* 
   }
 }
 
-}  // namespace
+// A model, compiled for both kernels.
+struct StagedProgram {
+  explicit StagedProgram(const Model& model)
+      : exact{ExactProgram(model, 1), ExactProgram(model, 2)},
+        sieve(SieveProgram::Compile(model)) {}
 
-TileScanner::TileScanner(const ScanProgram& program, const ScanOptions& options)
+  std::array<ExactProgram, 2> exact;  // For a step of 1 and of 2.
+  std::optional<SieveProgram> sieve;
+};
+
+// Resamples a tile, sifts it, and judges what is left exactly.
+class StagedScanner : public TileScanner {
+ public:
+  StagedScanner(const StagedProgram& program, const ScanOptions& options, Pacer& pacer);
+
+  std::vector<Hit> Scan(const ScanImage& image, const Level& level, const Box& windows,
+                        float* margins) override;
+
+ private:
+  // A hit that is skipped if an odd number of windows, in all, fail right before it.
+  struct Doubt {
+    Hit hit;
+    int failures = 0;  // As far as the tile's left edge.
+  };
+
+  void Load(ImageView grey, const Level& level, const Box& windows);
+  void FindCandidates(bool sift);
+  void JudgeRow(int row, std::vector<Hit>& hits, std::vector<Doubt>& doubts, float* all_margins);
+  const uint32_t* IntegratedRow(int row);
+  int FailuresBefore(const uint32_t* row, int column);
+
+  const StagedProgram& program_;
+  const ScanOptions& options_;
+  const Size window_;
+  Pacer& pacer_;
+  const int stride_;
+  AlignedBuffer<uint8_t> pixels_;
+  AlignedBuffer<uint32_t> planes_;
+  std::optional<SieveScratch> sieve_scratch_;
+
+  // Of the tile that is loaded.
+  const ExactProgram* exact_ = nullptr;
+  Box windows_;
+  Tile tile_;
+  int row_words_ = 0;
+  int integrated_ = 0;  // The last row of the planes that is filled.
+  std::vector<uint32_t> candidates_;
+  std::vector<std::optional<uint32_t>> failures_;  // The words of one row, as they are needed.
+};
+
+StagedScanner::StagedScanner(const StagedProgram& program, const ScanOptions& options, Pacer& pacer)
     : program_(program),
       options_(options),
       window_(program.exact[0].window),
-      pacer_(options.stop),
+      pacer_(pacer),
       stride_(PixelStride(window_)),
       pixels_((PixelsUnder(TileCapacity(window_, 1), window_, 1).height + size_t{2}) * stride_),
       planes_(std::max(program.exact[0].layout.TileSize(window_),
                        program.exact[1].layout.TileSize(window_))) {}
 
-std::vector<Hit> TileScanner::Scan(ImageView grey, const Level& level, const Box& windows) {
+std::vector<Hit> StagedScanner::Scan(const ScanImage& image, const Level& level, const Box& windows,
+                                     float* margins) {
+  const ImageView grey = image.luma();
   std::vector<Hit> hits;
   std::vector<Doubt> doubts;
   Load(grey, level, windows);
-  FindCandidates();
-  for (int row = 0; row < windows.height && !stopped(); ++row) JudgeRow(row, hits, doubts);
+  FindCandidates(margins == nullptr && windows.area() > 1);
+  for (int row = 0; row < windows.height && !pacer_.Stopped(); ++row)
+    JudgeRow(row, hits, doubts, margins);
 
   for (auto [hit, failures] : doubts) {
-    for (int end = windows.x, found = kWord; end > 0 && found == kWord && !stopped();
+    for (int end = windows.x, found = kWord; end > 0 && found == kWord && !pacer_.Stopped();
          end -= kWord) {
       const int columns = std::min(end, kWord);
       Load(grey, level, {end - columns, hit.y / level.step, columns, 1});
@@ -65,7 +121,7 @@ std::vector<Hit> TileScanner::Scan(ImageView grey, const Level& level, const Box
   return hits;
 }
 
-void TileScanner::Load(ImageView grey, const Level& level, const Box& windows) {
+void StagedScanner::Load(ImageView grey, const Level& level, const Box& windows) {
   exact_ = &program_.exact[level.step - 1];
   windows_ = windows;
   row_words_ = TileCapacity(window_, level.step).width / kWord;
@@ -77,14 +133,14 @@ void TileScanner::Load(ImageView grey, const Level& level, const Box& windows) {
   if (std::holds_alternative<std::vector<HogSplit>>(exact_->splits)) {
     ResampleWithBorder(grey, level.size, region, pixels, stride_);
   } else {
-    ResampleInto(grey, level.size, region, pixels, stride_);
+    ResampleInto(grey, ScaleBetween(grey.size(), level.size), region, pixels, stride_);
   }
   pacer_.Stopped(tile_.size.area() / 4);
 }
 
-void TileScanner::FindCandidates() {
+void StagedScanner::FindCandidates(bool sift) {
   candidates_.assign(windows_.height * row_words_, 0);
-  if (program_.sieve && windows_.area() > 1) {
+  if (program_.sieve && sift) {
     if (!sieve_scratch_) sieve_scratch_.emplace(*program_.sieve);
     Sift(*program_.sieve, tile_, exact_->layout.step, *sieve_scratch_, candidates_.data(), pacer_);
     return;
@@ -96,7 +152,8 @@ void TileScanner::FindCandidates() {
   }
 }
 
-void TileScanner::JudgeRow(int row, std::vector<Hit>& hits, std::vector<Doubt>& doubts) {
+void StagedScanner::JudgeRow(int row, std::vector<Hit>& hits, std::vector<Doubt>& doubts,
+                             float* all_margins) {
   const int step = exact_->layout.step;
   const uint32_t* origin = nullptr;
   std::array<float, kWord> margins;
@@ -104,9 +161,14 @@ void TileScanner::JudgeRow(int row, std::vector<Hit>& hits, std::vector<Doubt>& 
     const uint32_t candidates = candidates_[row * row_words_ + word];
     if (candidates == 0) continue;
     if (origin == nullptr) origin = IntegratedRow(row);
-    for (uint32_t rest =
-             AcceptedWindows(*exact_, origin + word * kWord, candidates, margins, pacer_);
-         rest != 0; rest &= rest - 1) {
+    const uint32_t accepted = AcceptedWindows(*exact_, origin + word * kWord, candidates,
+                                              all_margins != nullptr, margins, pacer_);
+    if (all_margins != nullptr) {
+      std::copy_n(margins.begin(), std::popcount(candidates),
+                  all_margins + row * windows_.width + word * kWord);
+      continue;
+    }
+    for (uint32_t rest = accepted; rest != 0; rest &= rest - 1) {
       const int column = word * kWord + std::countr_zero(rest);
       const Hit hit{.x = (windows_.x + column) * step,
                     .y = (windows_.y + row) * step,
@@ -122,7 +184,7 @@ void TileScanner::JudgeRow(int row, std::vector<Hit>& hits, std::vector<Doubt>& 
 }
 
 // Rows are asked for from the top down, and those without a candidate are never integrated.
-const uint32_t* TileScanner::IntegratedRow(int row) {
+const uint32_t* StagedScanner::IntegratedRow(int row) {
   const int top = row * exact_->layout.step;
   const int bottom = top + window_.height;
   IntegrateExactly(*exact_, tile_, std::max(top, integrated_), bottom, planes_.data());
@@ -132,7 +194,7 @@ const uint32_t* TileScanner::IntegratedRow(int row) {
 }
 
 // How many windows in a row, right before `column` and within the tile, fail the first stage.
-int TileScanner::FailuresBefore(const uint32_t* row, int column) {
+int StagedScanner::FailuresBefore(const uint32_t* row, int column) {
   int count = 0;
   for (int before = column - 1; before >= 0; --before, ++count) {
     std::optional<uint32_t>& word = failures_[before / kWord];
@@ -140,6 +202,27 @@ int TileScanner::FailuresBefore(const uint32_t* row, int column) {
     if ((*word >> before % kWord & 1) == 0) break;
   }
   return count;
+}
+
+class StagedKernel : public Kernel {
+ public:
+  explicit StagedKernel(const Model& model) : program_(model) {}
+
+  Size Capacity(int step) const override { return TileCapacity(program_.exact[0].window, step); }
+  int ColumnGrain() const override { return kWord; }
+  ScanImage::Needs Needs() const override { return {}; }
+  std::unique_ptr<TileScanner> NewScanner(const ScanOptions& options, Pacer& pacer) const override {
+    return std::make_unique<StagedScanner>(program_, options, pacer);
+  }
+
+ private:
+  const StagedProgram program_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> CompileStagedKernel(const Model& model) {
+  return std::make_unique<StagedKernel>(model);
 }
 
 }  // namespace cascade

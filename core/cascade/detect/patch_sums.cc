@@ -1,0 +1,76 @@
+#include "cascade/detect/patch_sums.h"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cascade/detect/patch_sums.cc"
+#include <hwy/foreach_target.h>
+
+#include "cascade/detect/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cascade::HWY_NAMESPACE {
+namespace {
+
+// Returns whether any window of the block is left. `rejected` may be null.
+bool AddToBlock(const PatchStump& stump, const float* values, int value_stride, float* sums,
+                float* rejected, int stride) {
+  const F32 d;
+  const auto dropped = hn::Set(d, -HUGE_VALF);
+  const auto least =
+      hn::Set(d, rejected != nullptr ? stump.pass_mark : std::max(stump.pass_mark, stump.hopeless));
+  const auto threshold = hn::Set(d, stump.threshold);
+  const auto below = hn::Set(d, stump.below);
+  const auto above = hn::Set(d, stump.above);
+  auto best = dropped;
+  for (int row = 0; row < kPatchBlock.height; ++row) {
+    for (int lane = 0; lane < kPatchBlock.width; lane += kLanesOf<F32>) {
+      const int at = row * stride + lane;
+      const auto value = hn::Load(d, values + row * value_stride + lane);
+      const auto sum = hn::LoadU(d, sums + at) + hn::IfThenElse(value < threshold, below, above);
+      const auto kept = hn::IfThenElse(sum < least, dropped, sum);
+      hn::StoreU(kept, d, sums + at);
+      best = hn::Max(best, kept);
+      if (rejected == nullptr) continue;
+      hn::BlendedStore(hn::Set(d, stump.rejected_margin), kept < sum, d, rejected + at);
+    }
+  }
+  return !hn::AllFalse(d, best > dropped);
+}
+
+}  // namespace
+}  // namespace cascade::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cascade {
+
+HWY_EXPORT(AddToBlock);
+
+PatchSums::PatchSums(Size windows, bool all_margins)
+    : blocks_(BlocksOver(windows)),
+      stride_(blocks_.width * kPatchBlock.width),
+      sums_(blocks_.area() * kPatchBlock.area(), -HUGE_VALF),
+      rejected_(all_margins ? sums_.size() : 0),
+      live_(blocks_.area(), 1),
+      live_blocks_(static_cast<int>(live_.size())) {
+  for (int row = 0; row < windows.height; ++row)
+    std::fill_n(&sums_[row * stride_], windows.width, 0);
+}
+
+void PatchSums::Add(const PatchStump& stump, const PatchResponse& response) {
+  uint8_t* live = live_.data();
+  for (int y = 0; y < blocks_.height * kPatchBlock.height; y += kPatchBlock.height) {
+    for (int x = 0; x < stride_; x += kPatchBlock.width, ++live) {
+      if (*live == 0) continue;
+      const int at = y * stride_ + x;
+      *live = HWY_DYNAMIC_DISPATCH(AddToBlock)(
+          stump, response.row(y) + x, response.stride(), &sums_[at],
+          rejected_.empty() ? nullptr : &rejected_[at], stride_);
+      live_blocks_ -= *live == 0;
+    }
+  }
+}
+
+}  // namespace cascade
+#endif

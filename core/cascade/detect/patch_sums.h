@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cascade/features/patches.h"
+
+namespace cascade {
+
+struct PatchStump {
+  int feature = 0;
+  float threshold = 0;
+  float below = 0;  // The leaves.
+  float above = 0;
+  float pass_mark = -HUGE_VALF;  // Set where a stage ends.
+  float rejected_margin = 0;
+  // From a lower sum than this, not even the best of every later leaf would make a hit.
+  float hopeless = -HUGE_VALF;
+};
+
+// The running sums of a tile's windows.
+class PatchSums {
+ public:
+  // Without `all_margins`, windows are also dropped once they are hopeless.
+  PatchSums(Size windows, bool all_margins);
+
+  // Adds the stump's leaves in the live blocks, and drops the windows that fall.
+  void Add(const PatchStump& stump, const PatchResponse& response);
+
+  // For each block, whether any of its windows is left.
+  std::span<const uint8_t> live() const { return live_; }
+  int live_blocks() const { return live_blocks_; }
+
+  // Minus infinity for a window that was dropped.
+  float sum(int column, int row) const { return sums_[row * stride_ + column]; }
+  // With `all_margins` only.
+  float margin(int column, int row) const {
+    return std::isinf(sum(column, row)) ? rejected_[row * stride_ + column] : sum(column, row);
+  }
+
+ private:
+  Size blocks_;
+  int stride_;
+  std::vector<float> sums_;
+  std::vector<float> rejected_;
+  std::vector<uint8_t> live_;
+  int live_blocks_;
+};
+
+}  // namespace cascade
