@@ -50,10 +50,11 @@ class OpenCvToolsTest(TestCase):
         self.create("-img", self.logo, "-bg", self.list, "-info", info, "-maxscale", 2, *MILD)
         found = 0
         for line in info.read_text().splitlines():
-            name, _, x, y, *_ = line.split()
-            [reply] = server.json("detect", "rings", info.parent / name, "--min-neighbors", 0)
-            found += any(abs(best["box"]["x"] - int(x)) + abs(best["box"]["y"] - int(y)) < 8
-                         for best in reply["detections"][:1])
+            name, _, x, _, width, _ = line.split()
+            [reply] = server.json("detect", "rings", info.parent / name)
+            boxes = [detection["box"] for detection in reply["detections"][:1]]
+            found += any(abs(box["x"] + box["width"] / 2 - int(x) - int(width) / 2) < 5
+                         for box in boxes)
         self.assertGreaterEqual(found, 7)
 
         (out / "params.xml").write_text("of another run")

@@ -9,6 +9,8 @@ namespace {
 
 // The neighbours together count for so much, and the feature itself for the rest.
 constexpr double kNeighborShare = 0.8;
+// The codes one bit away weigh as much as an average code and so many samples.
+constexpr double kPriorSamples = 16;
 
 }  // namespace
 
@@ -32,8 +34,9 @@ std::array<int, kBins> SmoothedOrder(const FeaturePool& pool, FeatureId feature,
     blend(part, kNeighborShare / static_cast<double>(neighbors.size()));
   }
 
-  // The codes one bit away weigh as much as an average code, each as far as it is itself known.
-  const double prior = std::accumulate(weights.begin(), weights.end(), 0.0) / kBins;
+  // The codes one bit away count each as far as it is itself known.
+  const double prior = std::accumulate(weights.begin(), weights.end(), 0.0) *
+                       (1.0 / kBins + kPriorSamples / static_cast<double>(samples.size()));
   std::array<double, kBins> estimates;
   for (int code = 0; code < kBins; ++code) {
     double known = 0.5;

@@ -37,6 +37,7 @@ json MinerToJson(const MinerState& miner) {
   return {{"negatives", origins},
           {"next_photo", miner.next_photo},
           {"next_tile", miner.next_tile},
+          {"photo_pixels", miner.photo_pixels},
           {"expected_ratio", miner.expected_ratio},
           {"exhausted", miner.exhausted}};
 }
@@ -51,6 +52,7 @@ MinerState MinerFromJson(const json& stored) {
   }
   stored.at("next_photo").get_to(miner.next_photo);
   stored.at("next_tile").get_to(miner.next_tile);
+  stored.at("photo_pixels").get_to(miner.photo_pixels);
   stored.at("expected_ratio").get_to(miner.expected_ratio);
   stored.at("exhausted").get_to(miner.exhausted);
   return miner;

@@ -14,8 +14,10 @@
 namespace cascade {
 namespace {
 
-// A refill aims to draw on so many photos.
+// A refill aims to draw on so many photos, or on fewer if they would have more pixels than this:
+// decoding a large photo takes far longer than finding its share of an early stage's negatives.
 constexpr size_t kPhotosPerRefill = 192;
+constexpr int64_t kPixelsPerRefill = 200'000'000;
 // So many are searched at once.
 constexpr size_t kPhotosPerBatch = 32;
 // A photo may give this many times its share, so that busy photos make up for plain ones without
@@ -52,6 +54,7 @@ struct Miner::Visit {
   // The tiles before the photo's next one that this refill has already taken everything from.
   size_t emptied_tiles = 0;
 
+  int64_t photo_pixels = 0;
   size_t photo_tiles = 0;
   size_t tiles = 0;
   int64_t windows = 0;
@@ -131,6 +134,7 @@ absl::Status Miner::Search(const Scanner& scanner, const StopCheck& stop, Visit&
   const auto tile_at = [&](size_t i) {
     return order[(state_.next_tile[visit.photo] + i) % plan.size()];
   };
+  visit.photo_pixels = photo->size().area();
   visit.photo_tiles = plan.size();
   while (visit.emptied_tiles + visit.tiles < plan.size() && visit.windows < visit.max_windows) {
     visit.windows += plan[tile_at(visit.tiles++)].windows();
@@ -201,9 +205,11 @@ absl::StatusOr<MiningTally> Miner::Refill(
   size_t photos_left = backgrounds_.size();
 
   while (negatives_.size() < quota && !state_.exhausted) {
-    const double share = static_cast<double>(wanted) / std::min(photos_left, kPhotosPerRefill);
+    const size_t photos = std::clamp<size_t>(kPixelsPerRefill / (state_.photo_pixels + 1),
+                                             kPhotosPerBatch / 2, kPhotosPerRefill);
+    const double share = static_cast<double>(wanted) / std::min(photos_left, photos);
     const double ratio = (tally.passed + 1.0) / (tally.scanned + 1 / state_.expected_ratio);
-    std::vector<Visit> visits(std::min(photos_left, kPhotosPerBatch));
+    std::vector<Visit> visits(std::min({photos_left, photos, kPhotosPerBatch}));
     for (Visit& visit : visits) {
       do {
         visit.photo = std::exchange(state_.next_photo, (state_.next_photo + 1) % emptied.size());
@@ -228,8 +234,10 @@ absl::StatusOr<MiningTally> Miner::Refill(
         state_.negatives.push_back(find.origin);
       }
     }
+    state_.photo_pixels = 0;
     for (const Visit& visit : visits) {
       CASCADE_RETURN_IF_ERROR(visit.yield.status);
+      state_.photo_pixels += visit.photo_pixels / std::ssize(visits);
       tally.scanned += visit.windows;
       tally.passed += visit.yield.passed;
       state_.next_tile[visit.photo] += visit.tiles;

@@ -29,6 +29,7 @@ struct MinerState {
   std::vector<WindowOrigin> negatives;
   uint32_t next_photo = 0;
   std::vector<uint32_t> next_tile;  // For each photo.
+  uint64_t photo_pixels = 0;        // The mean of the latest photos.
   double expected_ratio = 1;        // The acceptance ratio that the next refill will probably find.
   bool exhausted = false;           // Every window that passes is among the negatives.
 };

@@ -16,13 +16,22 @@
 namespace cascade {
 namespace {
 
-// Nearly all of a scan's time goes to the first stages, so each is boosted several times, with
-// these shares of the weight on the positives, and the cheapest is kept. The later stages decide
-// the accuracy instead: they take half steps and smooth their LBP subsets, which costs trees but
-// loses fewer new objects.
-constexpr std::array kPositiveShares = {0.75, 0.9, 0.5, 0.82};
-constexpr size_t kStagesTunedForSpeed = 6;
-constexpr size_t kStagesUnsmoothed = 4;
+// One way to boost a stage.
+struct Recipe {
+  double positive_share = 0;
+  double shrinkage = 0;
+};
+
+// Nearly all of a scan's time goes to the first stages, so each is boosted in all these ways and
+// the cheapest is kept.
+constexpr size_t kEarlyStages = 6;
+constexpr std::array<Recipe, 4> kEarlyRecipes = {{{0.75, 1}, {0.9, 1}, {0.5, 1}, {0.82, 1}}};
+// The later stages can afford more trees, and short steps lose fewer new objects. Whole steps are
+// for a stage that would otherwise run out of trees.
+constexpr std::array<Recipe, 2> kLateRecipes = {{{0.75, 0.3}, {0.75, 1}}};
+
+// Smoothed LBP subsets cost trees too, which the very first stages spare if they have the samples.
+bool Smooths(size_t stage, size_t positives) { return stage >= 4 || positives < 3000; }
 
 // How many features a stage is offered. With the climb from the best of them, three times as many
 // give no better cascade.
@@ -30,17 +39,14 @@ size_t PoolSize(const TrainOptions& settings) {
   return settings.features == FeatureFamily::kLbp ? 3000 : 6000;
 }
 
-BoostOptions BoostingFor(const TrainOptions& settings, size_t stage, const StopCheck& stop) {
+SearchOptions SearchFor(const TrainOptions& settings, bool smooth, const StopCheck& stop) {
   // A subset of 256 codes takes more samples to judge than a threshold.
   const size_t screening_samples = settings.features == FeatureFamily::kLbp ? 2000 : 600;
-  return {.loss = settings.loss,
-          .max_depth = settings.max_depth,
-          .shrinkage = stage < kStagesTunedForSpeed ? 1 : 0.5,
-          .search = {.weight_trim_rate = settings.weight_trim_rate,
-                     .screening_samples = screening_samples,
-                     .climbers = 8,
-                     .smooth_categories = stage >= kStagesUnsmoothed,
-                     .stop = stop}};
+  return {.weight_trim_rate = settings.weight_trim_rate,
+          .screening_samples = screening_samples,
+          .climbers = 8,
+          .smooth_categories = smooth,
+          .stop = stop};
 }
 
 // Sets a threshold that keeps `min_hit_rate` of the positives and as few negatives as it can.
@@ -129,17 +135,22 @@ std::vector<RoundReport> StageTrainer::AddStage(std::span<const ImageView> sampl
   Random random({settings_.seed, kStageStream, index});
   const auto features =
       SampleFeatures::Create(settings_.features, settings_.haar_mode, samples, memory_.get());
-  BoostOptions options = BoostingFor(settings_, index, stop);
+  const bool early = index < kEarlyStages;
   std::optional<Attempt> best;
-  const size_t attempts = index < kStagesTunedForSpeed ? kPositiveShares.size() : 1;
-  for (const double share : std::span(kPositiveShares).first(attempts)) {
+  for (const Recipe& recipe : early ? std::span<const Recipe>(kEarlyRecipes) : kLateRecipes) {
+    const bool met = best && best->rounds.back().false_alarm_rate <= settings_.max_false_alarm_rate;
+    if (met && !early) break;
     StagePool pool(space_, *features, samples.size(), space_.Sample(PoolSize(settings_), random),
                    std::span(memory_.get(), bytes_).subspan(LeastBytes(settings_)));
-    options.positive_share = share;
-    options.seed = random.Next();
-    Booster booster(pool, positives, samples.size() - positives, options);
+    Booster booster(pool, positives, samples.size() - positives,
+                    {.loss = settings_.loss,
+                     .max_depth = settings_.max_depth,
+                     .shrinkage = recipe.shrinkage,
+                     .positive_share = recipe.positive_share,
+                     .search = SearchFor(settings_, Smooths(index, positives), stop),
+                     .seed = random.Next()});
     int max_trees = settings_.max_weak_count;
-    if (best) max_trees = std::min(max_trees, static_cast<int>(best->trees.size()) + 1);
+    if (met) max_trees = std::min(max_trees, static_cast<int>(best->trees.size()) + 1);
     Attempt attempt = Boost(booster, positives, settings_, max_trees, stop, on_tree);
     if (ShouldStop(stop)) return {};
     if (attempt.rounds.empty() || attempt.rounds.back().false_alarm_rate == 1) continue;
