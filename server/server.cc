@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 // Within the ten seconds that container engines give by default.
 constexpr std::chrono::seconds kDrainTime(8);
 constexpr std::chrono::seconds kFolderPoll(1);
+constexpr std::chrono::seconds kFoldingPeriod(5);
 constexpr std::chrono::hours kCollectionPeriod(1);
 
 absl::StatusOr<std::vector<ModelFolder>> ModelFoldersOf(const ServerOptions& options) {
@@ -102,6 +103,8 @@ class RunningServer final : public Server {
     runner_.emplace(backend_->jobs,
                     WorkerSettings{options.worker_program, options.data_folder, options.threads});
     folder_watch_ = Every(kFolderPoll, [this] { backend_->folders.Refresh(); });
+    // On a full disk it fails, and whoever writes next is told.
+    log_folding_ = Every(kFoldingPeriod, [this] { backend_->database->FoldLog().IgnoreError(); });
     collector_ = Every(kCollectionPeriod, [this] { CollectGarbage(); });
     drain_delay_ = options.drain_delay;
     Log(LogLevel::kInfo, "ready",
@@ -154,6 +157,7 @@ class RunningServer final : public Server {
   std::unique_ptr<RpcServer> rpc_;
   std::optional<JobRunner> runner_;
   std::jthread folder_watch_;
+  std::jthread log_folding_;
   std::jthread collector_;
 };
 

@@ -24,7 +24,7 @@ namespace {
 // An event is its kind, the payload's size as a uint64_t, and the payload.
 constexpr size_t kHeaderBytes = 1 + sizeof(uint64_t);
 constexpr int kWorkerPipe = 3;
-constexpr int kWorkerNiceness = 19;
+constexpr int kWorkerNiceness = 10;  // A tenth of a busy core, so that jobs still end.
 
 }  // namespace
 
@@ -99,7 +99,7 @@ void BecomeWorker() {
   // What is sent to the server's whole group is for the server, which then queues the job again.
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
-  setpriority(PRIO_PROCESS, 0, kWorkerNiceness);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kWorkerNiceness);
   // Its threads then never interrupt a detection when they wake.
   const sched_param no_priority{};
   sched_setscheduler(0, SCHED_BATCH, &no_priority);

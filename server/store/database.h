@@ -48,7 +48,7 @@ class Transaction {
 enum class Access {
   kRead,
   kWrite,  // On the disk when it returns.
-  // Survives a crash of the process at once, and a power cut after the next kWrite.
+  // Survives a crash of the process at once, and a power cut after the next kWrite or FoldLog.
   kLazyWrite,
 };
 
@@ -77,10 +77,12 @@ class Database {
   // delete things.
   virtual absl::Status CheckRoom(int64_t bytes) = 0;
 
-  // One after the other, these give the space of deleted rows back to the file system. The first
-  // is cheap enough for each step of a large deletion.
+  // With FoldLog after it, gives the space of deleted rows back to the file system. It is cheap
+  // enough for each step of a large deletion.
   virtual absl::Status DropFreePages() = 0;
-  virtual absl::Status EmptyLog() = 0;
+
+  // Moves recent writes from the log to their place, which also makes lazy ones safe.
+  virtual absl::Status FoldLog() = 0;
 
  private:
   virtual absl::Status RunTransaction(Access access,

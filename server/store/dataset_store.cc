@@ -121,7 +121,6 @@ absl::StatusOr<v1::FindMissingChunksResponse> DatasetStore::FindMissing(
 
 absl::Status DatasetStore::Put(const v1::PutChunksRequest& request) {
   CASCADE_RETURN_IF_ERROR(CheckCount(request.chunks_size()));
-  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(request.ByteSizeLong()));
   std::vector<std::string> digests;
   for (const std::string& chunk : request.chunks()) {
     if (chunk.empty() || chunk.size() > wire::kMaxChunkBytes) {
@@ -130,6 +129,8 @@ absl::Status DatasetStore::Put(const v1::PutChunksRequest& request) {
     digests.push_back(wire::Digest(chunk));
   }
   return database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
+    // In the transaction, or several uploads would each count on the same room.
+    CASCADE_RETURN_IF_ERROR(database_.CheckRoom(request.ByteSizeLong()));
     for (size_t i = 0; i < digests.size(); ++i) {
       const std::string& chunk = request.chunks(i);
       const std::vector<Row> added = sql.Run(
@@ -234,7 +235,7 @@ absl::Status DatasetStore::CollectGarbage() {
     }));
     CASCADE_RETURN_IF_ERROR(database_.DropFreePages());
   }
-  return position == kStart ? absl::OkStatus() : database_.EmptyLog();
+  return position == kStart ? absl::OkStatus() : database_.FoldLog();
 }
 
 }  // namespace cascade::server

@@ -79,7 +79,6 @@ absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request,
                                          const ModelFile* evaluated) {
   if (evaluated == nullptr) CASCADE_RETURN_IF_ERROR(wire::CheckModelName(request.model()));
   CASCADE_RETURN_IF_ERROR(CheckRequestId(request.request_id()));
-  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(evaluated == nullptr ? 0 : evaluated->xml.size()));
   auto created =
       database_.Transact(Access::kWrite, [&](Transaction& sql) -> absl::StatusOr<v1::Job> {
         if (const auto earlier = sql.First("SELECT message FROM jobs WHERE request_id = ?",
@@ -236,7 +235,6 @@ absl::Status JobStore::SaveProgress(const Lease& lease, const v1::TrainingProgre
 
 absl::Status JobStore::SaveReport(const Lease& lease, const v1::TrainingReport& report,
                                   std::string_view checkpoint) {
-  CASCADE_RETURN_IF_ERROR(database_.CheckRoom(checkpoint.size()));
   // A checkpoint that a power cut takes only means that its stage is trained again.
   return ModifyLeased(Access::kLazyWrite, lease, [&](Transaction& sql, v1::Job& job) {
     *job.mutable_report() = report;

@@ -191,7 +191,7 @@ absl::Status ModelStore::Delete(const std::string& reference) {
     return absl::OkStatus();
   }));
   CASCADE_RETURN_IF_ERROR(database_.DropFreePages());
-  return database_.EmptyLog();
+  return database_.FoldLog();
 }
 
 absl::StatusOr<v1::Model> ModelStore::SetAlias(const std::string& reference,

@@ -20,13 +20,17 @@ constexpr char kFileName[] = "cascaded.db";
 constexpr int kBusyTimeoutMs = 10'000;
 constexpr size_t kMaxIdleReaders = 8;
 
-// The first two take effect only in a new file. The log is copied into the database at 64 MiB.
-constexpr char kWriterSettings[] = R"(
+constexpr char kNewFileSettings[] = R"(
   PRAGMA page_size = 16384;
   PRAGMA auto_vacuum = INCREMENTAL;
+)";
+
+// The log is copied into the database at 64 MiB at the latest. Its file then keeps 4 MiB, in which
+// a deletion or the end of a job can be written even if other programs have filled the disk.
+constexpr char kWriterSettings[] = R"(
   PRAGMA journal_mode = WAL;
   PRAGMA wal_autocheckpoint = 4096;
-  PRAGMA journal_size_limit = 83886080;
+  PRAGMA journal_size_limit = 4194304;
   PRAGMA cache_size = -16384;
   PRAGMA secure_delete = OFF;
   PRAGMA foreign_keys = ON;
@@ -116,6 +120,7 @@ class Sqlite final : public Database {
   absl::Status OpenWriter() {
     return Catching([&] {
       writer_ = std::make_unique<Connection>(file_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+      if (writer_->Run("PRAGMA page_count")[0][0].number == 0) writer_->Script(kNewFileSettings);
       writer_->Script(kWriterSettings);
       return absl::OkStatus();
     });
@@ -137,15 +142,19 @@ class Sqlite final : public Database {
       while (true) {
         const std::unique_lock lock = LockWriter();
         if (writer_->Run("PRAGMA freelist_count")[0][0].number == 0) return absl::OkStatus();
-        writer_->Script("PRAGMA incremental_vacuum(256)");
+        writer_->Script("PRAGMA incremental_vacuum(64)");
+        // Where the log's file cannot grow, each step must start at its beginning.
+        if (!CheckRoom(0).ok()) writer_->Script("PRAGMA wal_checkpoint(RESTART)");
       }
     });
   }
 
-  absl::Status EmptyLog() override {
+  absl::Status FoldLog() override {
     return Catching([&] {
       const std::unique_lock lock = LockWriter();
-      writer_->Script("PRAGMA wal_checkpoint(TRUNCATE)");
+      const bool was_long = writer_->Run("PRAGMA wal_checkpoint(PASSIVE)")[0][1].number > 1;
+      // The next write starts the log afresh and cuts its file, so make one that changes nothing.
+      if (was_long) writer_->Script("PRAGMA user_version = 0");
       return absl::OkStatus();
     });
   }

@@ -95,7 +95,7 @@ TEST_F(DatasetStoreTest, DeletingFreesTheDisk) {
   const v1::Dataset dataset = Must(Create(store_, digests));
   EXPECT_GT(BytesOnDisk(), 15'000'000);
   Must(store_.Delete(dataset.name()));
-  EXPECT_LT(BytesOnDisk(), 1'000'000);
+  EXPECT_LT(BytesOnDisk(), 5'000'000);
 }
 
 TEST_F(DatasetStoreTest, AFullDiskIsAClearErrorAndLosesNothing) {
