@@ -42,13 +42,13 @@ absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
   int channels = 0;
   if (stbi_info_from_memory(AsBytes(bytes), static_cast<int>(bytes.size()), &size.width,
                             &size.height, &channels) == 0 ||
-      size.height == INT_MIN) {
+      size.width < 0 || size.height == INT_MIN) {
     return absl::InvalidArgumentError("its header is damaged, or its pixels are compressed");
   }
   const bool bmp = bytes.starts_with("BM");
   if (bmp) size.height = std::abs(size.height);  // Negative where the top row comes first.
   const int least_bits = bmp ? 1 : channels * (IsDeep(bytes) ? 16 : 8);
-  if (size.area() > static_cast<int64_t>(bytes.size() * 8 / least_bits)) {
+  if (std::abs(size.area()) > static_cast<int64_t>(bytes.size() * 8 / least_bits)) {
     return absl::InvalidArgumentError(kCutOff);
   }
   return ImageHeader{.size = size,

@@ -62,26 +62,30 @@ class PngReader {
   std::string cause_;
 };
 
-// Some programs put the EXIF chunk after the pixels, which libpng cannot pass without inflating.
-std::string_view FindExifChunk(std::string_view bytes) {
+// Steps through the chunks, and gives the EXIF data if there is any. libpng would allocate whatever
+// length a chunk claims, and reaches EXIF data after the pixels only by inflating them.
+absl::StatusOr<std::string_view> CheckChunks(std::string_view bytes) {
   constexpr size_t kSignatureBytes = 8;
   constexpr size_t kFrameBytes = 12;  // Length, type and checksum.
-  for (size_t at = kSignatureBytes; at + kFrameBytes <= bytes.size();) {
+  std::string_view exif;
+  for (size_t at = kSignatureBytes; at + 8 <= bytes.size();) {
     const size_t length = png_get_uint_32(AsBytes(bytes) + at);
     const std::string_view type = bytes.substr(at + 4, 4);
-    if (type == "eXIf") return bytes.substr(at + 8, length);
     if (type == "IEND") break;
+    if (at + kFrameBytes + length > bytes.size()) return absl::InvalidArgumentError(kCutOff);
+    if (type == "eXIf") exif = bytes.substr(at + 8, length);
     at += kFrameBytes + length;
   }
-  return {};
+  return exif;
 }
 
 absl::StatusOr<ImageHeader> ReadHeader(std::string_view bytes) {
+  CASCADE_ASSIGN_OR_RETURN(const std::string_view exif, CheckChunks(bytes));
   PngReader reader(bytes);
   CASCADE_RETURN_IF_ERROR(reader.Open());
   return ImageHeader{{static_cast<int>(png_get_image_width(reader.png, reader.info)),
                       static_cast<int>(png_get_image_height(reader.png, reader.info))},
-                     ReadExifOrientation(FindExifChunk(bytes))};
+                     ReadExifOrientation(exif)};
 }
 
 absl::Status ReadPixels(std::string_view bytes, Image& image) {

@@ -81,6 +81,20 @@ TEST(DecodeImage, RefusesWhatWouldTakeTooMuchMemoryToDecode) {
   EXPECT_THAT(ReadImageSize(jpeg), IsInvalid("over the limit of 512"));
 }
 
+TEST(DecodeImage, RefusesAPngChunkThatClaimsMoreThanTheFileHolds) {
+  const std::string png = EncodeWithOpenCv(".png", Noise(CV_8UC1));
+  for (const size_t at : {png.find("IDAT") - 4, png.rfind("IEND") - 4}) {
+    EXPECT_THAT(ReadImageSize(std::string(png).insert(at, "\x3D\0\0\4eXIf"s)),
+                IsInvalid("cut off"));
+  }
+}
+
+TEST(DecodeImage, RefusesABmpOfNegativeWidth) {
+  std::string bmp = EncodeWithOpenCv(".bmp", Noise(CV_8UC3));
+  EXPECT_THAT(DecodeImage(bmp.replace(18, 8, "\0\0\0\x86\0\0\0\x74"s)),
+              IsInvalid("header is damaged"));
+}
+
 TEST(DecodeImage, SaysWhatAFileIsInstead) {
   EXPECT_THAT(DecodeImage(""), IsInvalid("empty"));
   EXPECT_THAT(DecodeImage("<!DOCTYPE html><title>404</title>"), IsInvalid("HTML"));
