@@ -40,10 +40,11 @@ class RowReader {
     while (at_ < text_.size()) {
       line_ = next_line_;
       cells_.clear();
-      do {
+      for (bool more = true; more; ++at_) {
         if (cells_.size() < kMaxCells) cells_.emplace_back();
         cells_.back() += ReadCell();
-      } while (at_ < text_.size() && text_[at_++] == separator_);
+        more = at_ < text_.size() && text_[at_] == separator_;
+      }
       ++next_line_;
       if (!std::ranges::all_of(cells_, &std::string::empty)) return true;
     }
@@ -139,6 +140,7 @@ void ReadRows(RowReader& rows, const Columns& columns, LabelFile& file) {
   const size_t width = rows.cells().size();
   while (rows.Next()) {
     const std::vector<std::string>& cells = rows.cells();
+    const bool comment = cells[0].starts_with('#') && cells.size() <= *columns[kYmax];
     if (rows.quote_is_open()) {
       file.Error(rows.line(), "a quote is opened and never closed");
     } else if (!std::all_of(cells.begin() + std::min(width, cells.size()), cells.end(),
@@ -146,7 +148,7 @@ void ReadRows(RowReader& rows, const Columns& columns, LabelFile& file) {
       file.Error(rows.line(),
                  absl::StrFormat("the row has %d cells and the header %d; is a '%c' not in quotes?",
                                  cells.size(), width, rows.separator()));
-    } else if (!cells[0].starts_with('#') && ReadHeader(cells) != columns) {
+    } else if (!comment && ReadHeader(cells) != columns) {
       ReadRow(rows, columns, file);  // Tables that were joined repeat their header.
     }
   }

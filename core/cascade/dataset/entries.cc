@@ -26,7 +26,8 @@ struct Lookup {
 
 void FindImage(ImageFinder& finder, const fs::path& root, Lookup& lookup) {
   for (const std::string& name : lookup.record->names) {
-    if ((lookup.image = finder.Find(lookup.file->path, name))) return;
+    lookup.image = finder.Find(lookup.file->path, name);
+    if (lookup.image) return;
   }
   if (lookup.record->embedded) {
     lookup.image = lookup.file->path;
@@ -34,7 +35,8 @@ void FindImage(ImageFinder& finder, const fs::path& root, Lookup& lookup) {
   }
   lookup.searched = true;
   for (const std::string& name : lookup.record->names) {
-    if ((lookup.image = finder.Search(root, name))) return;
+    lookup.image = finder.Search(root, name);
+    if (lookup.image) return;
   }
 }
 

@@ -31,6 +31,14 @@ bool IsClutter(const std::string& name) {
          name == "desktop.ini";
 }
 
+// A cut-off JPEG is the commonest bad file, and only one that ends oddly needs decoding to tell.
+absl::StatusOr<ImageHeader> ReadHeaderOfWholeImage(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xD8") && !bytes.ends_with("\xFF\xD9")) {
+    CASCADE_RETURN_IF_ERROR(DecodeImage(bytes).status());
+  }
+  return ReadImageHeader(bytes);
+}
+
 void SortByBytes(std::vector<fs::path>& paths) {
   std::ranges::sort(paths, {}, [](const fs::path& path) -> auto& { return path.native(); });
 }
@@ -48,7 +56,7 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, size_t max_bytes) {
     bytes.resize(std::min(std::max(size, 2 * filled), max_bytes) + 1);
     size = filled + std::fread(bytes.data() + filled, 1, bytes.size() - filled, file.get());
     if (std::ferror(file.get()) != 0) return SystemError();
-    if (size < bytes.size()) {
+    if (std::feof(file.get()) != 0) {
       bytes.resize(size);
       return bytes;
     }
@@ -74,14 +82,15 @@ absl::StatusOr<ImageHeader> ReadImageFileHeader(const fs::path& path) {
   if (error) return SystemError(error.value());
   if (size <= kCheaperToRead) {
     CASCADE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-    return ReadImageHeader(bytes);
+    return ReadHeaderOfWholeImage(bytes);
   }
   // Mapped, because a header has no fixed length and some formats keep it at the end.
   const File file(std::fopen(path.c_str(), "rbe"));
   if (file == nullptr) return SystemError();
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   if (start == MAP_FAILED) return SystemError();
-  absl::StatusOr<ImageHeader> result = ReadImageHeader({static_cast<const char*>(start), size});
+  absl::StatusOr<ImageHeader> result =
+      ReadHeaderOfWholeImage({static_cast<const char*>(start), size});
   munmap(start, size);
   return result;
 }
@@ -103,7 +112,7 @@ absl::StatusOr<std::vector<fs::path>> ListFiles(const fs::path& folder) {
         }
       }
     } catch (const fs::filesystem_error& error) {
-      const absl::Status cause = SystemError(error.code().value());
+      absl::Status cause = SystemError(error.code().value());
       if (current == folder) return cause;
       return absl::Status(cause.code(), absl::StrCat(current.native(), ": ", cause.message()));
     }

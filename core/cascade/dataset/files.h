@@ -22,7 +22,7 @@ CASCADE_EXPORT absl::StatusOr<std::string> ReadFile(const std::filesystem::path&
 // Creates or replaces a file. The folder must exist.
 CASCADE_EXPORT absl::Status WriteFile(const std::filesystem::path& path, std::string_view bytes);
 
-// Reads no more of a large file than its header.
+// Reads little more of a large file than its header, yet fails for a JPEG or PNG that is cut off.
 CASCADE_EXPORT absl::StatusOr<ImageHeader> ReadImageFileHeader(const std::filesystem::path& path);
 
 // The files in and below a folder, in the order of their paths' bytes. Links are followed, each

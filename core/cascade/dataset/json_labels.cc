@@ -144,7 +144,7 @@ void ReadLabelme(const Json& root, LabelFile& file) {
   file.format = LabelFormat::kLabelmeJson;
   Record record{.line = Line(root), .names = {Text(Field(root, "imagePath")), file.path.stem()}};
   record.size = DeclaredSize(Number(Field(root, "imageWidth")), Number(Field(root, "imageHeight")));
-  record.embedded = Field(root, "imageData").is_string() && Field(root, "imageData") != "";
+  record.embedded = !Text(Field(root, "imageData")).empty();
   // Shapes with one label and group are the visible pieces of one object.
   std::map<std::pair<std::string, std::string>, size_t> groups;
   for (const Json& entry : Field(root, "shapes")) {

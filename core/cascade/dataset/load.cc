@@ -65,7 +65,8 @@ absl::Status Check(const Entry& entry, bool check_pixels, Item& item, ItemFacts&
 std::string ListLabels(const std::map<std::string, int>& counts) {
   constexpr size_t kMaxListed = 100;
   std::vector<std::pair<std::string, int>> labels(counts.begin(), counts.end());
-  std::ranges::stable_sort(labels, std::greater(), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(labels, {},
+                    [](const auto& entry) { return std::pair(-entry.second, entry.first); });
   labels.resize(std::min(labels.size(), kMaxListed));
   return absl::StrJoin(labels, ", ",
                        [](std::string* out, const auto& entry) {

@@ -64,6 +64,7 @@ std::string Quoted(std::string_view text) {
 }
 
 std::string FoldName(std::string_view name) {
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): its values are flags.
   constexpr auto kOptions = static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
   utf8proc_uint8_t* folded = nullptr;
   const auto length = utf8proc_map(AsUtf8(name), std::ssize(name), &folded, kOptions);

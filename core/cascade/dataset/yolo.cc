@@ -6,6 +6,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
 #include <yaml-cpp/yaml.h>
 
 #include "cascade/dataset/files.h"
@@ -121,9 +122,11 @@ YoloConfig ParseYoloConfig(std::string_view text, const fs::path& path, Problems
   if (text.size() > kMaxYamlBytes) {
     errors.Add(path, 0, "the file is larger than the limit of 1 MiB");
   } else if (!IsYaml(path)) {
-    for (LineReader lines(text); lines.Next();) {
+    // There are no comments here: "#" is a class to those who detect characters.
+    for (const std::string& line : std::vector<std::string>(
+             absl::StrSplit(std::string(text), '\n', absl::SkipWhitespace()))) {
       config.names.emplace(absl::StrCat(config.names.size()),
-                           lines.line().substr(0, kMaxLabelBytes + 1));
+                           Trim(line).substr(0, kMaxLabelBytes + 1));
     }
   } else {
     try {

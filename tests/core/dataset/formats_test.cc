@@ -160,6 +160,12 @@ TEST_F(Formats, CsvTakesWhatSpreadsheetsWrite) {
   EXPECT_THAT(LoadData("a.csv", "small"), ElementsAre("a;1.jpg small 1,1,4,2", "b.jpg"));
 }
 
+TEST_F(Formats, CsvTellsACommentFromANameThatStartsLikeOne) {
+  WriteImages({"#1.jpg"});
+  Write("a.csv", "filename,class,xmin,ymin,xmax,ymax\n# from Monday\n#1.jpg,car,1,1,5,5\n");
+  EXPECT_THAT(LoadData("a.csv"), ElementsAre("#1.jpg car 1,1,4,4"));
+}
+
 TEST_F(Formats, EachNamesTheLineAtFault) {
   WriteImages({"a.jpg"});
   const std::string header = "filename,class,xmin,ymin,xmax,ymax\n";

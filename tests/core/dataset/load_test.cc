@@ -114,9 +114,13 @@ TEST_F(Loading, PutsBoxesInTheUprightPicture) {
   EXPECT_THAT(loaded_.warnings, ElementsAre(HasSubstr("EXIF")));
 }
 
-TEST_F(Loading, FindsDamagedPixelsOnlyIfAsked) {
+TEST_F(Loading, FindsACutOffJpegAlwaysAndDamageWithinOneIfAsked) {
   const std::string jpeg = EncodeWithOpenCv(".jpg", Noise(CV_8UC3, {400, 400}));
   Write("a.jpg", jpeg.substr(0, jpeg.size() / 2));
+  EXPECT_THAT(Refusal({.negatives = {"a.jpg"}}), HasSubstr("cut off"));
+  Write("a.jpg", jpeg + "a phone's own data");
+  EXPECT_THAT(Load({.negatives = {"a.jpg"}}), ElementsAre("a.jpg"));
+  Write("a.jpg", jpeg.substr(0, jpeg.size() / 2) + "\xFF\xD9");
   EXPECT_THAT(Load({.negatives = {"a.jpg"}}), ElementsAre("a.jpg"));
   EXPECT_THAT(Refusal({.negatives = {"a.jpg"}, .check_pixels = true}), HasSubstr("cut off"));
 }

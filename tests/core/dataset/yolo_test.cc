@@ -38,7 +38,7 @@ TEST_F(Yolo, ReadsUltralyticsLayoutWithARootFromAnotherMachine) {
 }
 
 TEST_F(Yolo, ReadsLabelsBesideTheImagesAndDarknetsLists) {
-  Write("obj/classes.txt", "traffic light\r\n\r\nstop sign\r\n");
+  Write("obj/classes.txt", "#\r\n\r\nstop sign\r\n");
   WriteImages({"obj/a.jpg", "obj/b.jpg"});
   Write("obj/a.txt", kBox);
   Write("train.txt", "data/obj/a.jpg\n");
