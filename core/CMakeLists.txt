@@ -17,6 +17,7 @@ add_subdirectory(cascade/eval)
 add_subdirectory(cascade/features)
 add_subdirectory(cascade/image)
 add_subdirectory(cascade/model)
+add_subdirectory(cascade/report)
 add_subdirectory(cascade/train)
 
 add_library(cascade SHARED)

@@ -11,6 +11,9 @@ add_executable(cascadectl
   detect.cc
   detect_flags.cc
   detect_output.cc
+  evaluate.cc
+  evaluation_display.cc
+  explain.cc
   health.cc
   job.cc
   job_display.cc

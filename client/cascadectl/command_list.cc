@@ -8,6 +8,7 @@ Commands AllCommands() {
   Commands commands;
   AddDetect(commands);
   AddTrain(commands);
+  AddEvaluate(commands);
   AddModel(commands);
   AddDatasetInspect(commands);
   AddDataset(commands);

@@ -21,6 +21,7 @@ void AddCreatesamples(Commands& commands);
 void AddDataset(Commands& commands);
 void AddDatasetInspect(Commands& commands);
 void AddDetect(Commands& commands);
+void AddEvaluate(Commands& commands);
 void AddHealth(Commands& commands);
 void AddJob(Commands& commands);
 void AddModel(Commands& commands);

@@ -9,6 +9,7 @@
 #include "cascadectl/command_list.h"
 #include "cascadectl/detect_flags.h"
 #include "cascadectl/detect_output.h"
+#include "cascadectl/explain.h"
 #include "cascadectl/output.h"
 #include "cascadectl/session.h"
 
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 struct Values {
   DetectFlags flags;
   fs::path draw;
+  fs::path explain;
 };
 
 struct Outcome {
@@ -28,7 +30,7 @@ struct Outcome {
 };
 
 Outcome DetectFile(const client::Client& client, v1::DetectRequest request, const fs::path& image,
-                   const fs::path& drawing) {
+                   const fs::path& drawing, const fs::path& panels) {
   absl::StatusOr<std::string> bytes = ReadFile(image, wire::kMaxMessageBytes);
   if (!bytes.ok()) return {bytes.status()};
   request.mutable_image()->set_encoded(*std::move(bytes));
@@ -41,14 +43,23 @@ Outcome DetectFile(const client::Client& client, v1::DetectRequest request, cons
     const absl::Status drawn = Draw(request.image().encoded(), *response, drawing);
     if (!drawn.ok()) return {drawn};
   }
+  if (!panels.empty()) {
+    const absl::Status explained = Explain(request.image().encoded(), *response, panels);
+    if (!explained.ok()) return {explained};
+    response->clear_margin_maps();
+  }
   return {std::move(response)};
 }
 
 absl::Status Run(const Values& values, Session& session) {
-  CASCADE_ASSIGN_OR_RETURN(const v1::DetectRequest request, values.flags.ToRequest());
-  CASCADE_ASSIGN_OR_RETURN(const auto images, ExpandFolders(values.flags.images, values.draw));
+  CASCADE_ASSIGN_OR_RETURN(v1::DetectRequest request, values.flags.ToRequest());
+  if (!values.explain.empty()) CASCADE_RETURN_IF_ERROR(AskForMarginMap(request));
+  CASCADE_ASSIGN_OR_RETURN(const auto images,
+                           ExpandFolders(values.flags.images, {values.draw, values.explain}));
   const std::vector<fs::path> drawings = values.draw.empty() ? std::vector<fs::path>(images.size())
                                                              : PlanDrawings(images, values.draw);
+  const std::vector<fs::path> panels = values.explain.empty() ? std::vector<fs::path>(images.size())
+                                                              : PlanPanels(images, values.explain);
   CASCADE_ASSIGN_OR_RETURN(const client::Client client, session.Connect());
 
   // The oldest is printed while the later ones keep the server's threads busy.
@@ -57,7 +68,7 @@ absl::Status Run(const Values& values, Session& session) {
   for (size_t i = 0, sent = 0; i < images.size(); ++i) {
     for (; sent < std::min(images.size(), i + values.flags.parallel); ++sent) {
       in_flight.push_back(std::async(std::launch::async, [&, sent] {
-        return DetectFile(client, request, images[sent].path, drawings[sent]);
+        return DetectFile(client, request, images[sent].path, drawings[sent], panels[sent]);
       }));
     }
     const auto [result, fatal] = in_flight.front().get();
@@ -71,6 +82,7 @@ absl::Status Run(const Values& values, Session& session) {
     } else if (!session.json()) {
       PrintResult(images[i].path, *result);
       if (!drawings[i].empty()) Print("  drawn in " + drawings[i].native());
+      if (!panels[i].empty()) Print("  explained in " + panels[i].native());
     }
   }
   if (failures == 0) return absl::OkStatus();
@@ -84,6 +96,8 @@ void AddDetect(Commands& commands) {
   Values& values = command.Runs(Run);
   values.flags.AddTo(command);
   command.Flag("--draw", "DIR", values.draw, "Save each image there with its boxes drawn");
+  command.Flag("--explain", "DIR", values.explain,
+               "Save four panels for each image there: input, margin map, thresholded map, boxes");
   commands.push_back(std::move(command));
 }
 

@@ -10,15 +10,19 @@ namespace cascade::cli {
 void DetectFlags::AddTo(Command& command) {
   command.Positional("MODEL", models, "cars, cars@3 or cars@prod; several with commas between");
   command.Positional("IMAGE", images, "Image files, or folders of them");
+  AddScanFlagsTo(command);
+  command.Flag("--min-score", "S", min_score, "Drop lower scores. Default: the model's threshold");
+  command.Flag("--region", "X,Y,W,H", region, "Scan only this part of each image");
+  command.Flag("--max-detections", "N", max_detections, "Keep only the best so many");
+  command.Flag("--parallel", "N", parallel, "Images in flight at once. Default: 8");
+}
+
+void DetectFlags::AddScanFlagsTo(Command& command) {
   command.Flag("--scale-factor", "F", scale_factor, "From one size to the next. Default: 1.1");
   command.Flag("--min-neighbors", "N", min_neighbors,
                "A box needs more windows than this; 0 gives them unmerged. Default: 3");
   command.Flag("--min-size", "WxH", min_size, "The smallest object to look for");
   command.Flag("--max-size", "WxH", max_size, "The largest object to look for");
-  command.Flag("--min-score", "S", min_score, "Drop lower scores. Default: the model's threshold");
-  command.Flag("--region", "X,Y,W,H", region, "Scan only this part of each image");
-  command.Flag("--max-detections", "N", max_detections, "Keep only the best so many");
-  command.Flag("--parallel", "N", parallel, "Images in flight at once. Default: 8");
 }
 
 absl::StatusOr<v1::DetectRequest> DetectFlags::ToRequest() const {

@@ -26,6 +26,8 @@ struct DetectFlags {
   int parallel = 8;
 
   void AddTo(Command& command);
+  // Only those that say which windows to scan and how to merge them.
+  void AddScanFlagsTo(Command& command);
 
   // The request, but for its image.
   absl::StatusOr<v1::DetectRequest> ToRequest() const;

@@ -1,5 +1,6 @@
 #include "cascadectl/detect_output.h"
 
+#include <algorithm>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -28,8 +29,8 @@ fs::path Resolved(const fs::path& path) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<InputImage>> ExpandFolders(const std::vector<fs::path>& paths,
-                                                      const fs::path& skipped_folder) {
+absl::StatusOr<std::vector<InputImage>> ExpandFolders(
+    const std::vector<fs::path>& paths, const std::vector<fs::path>& skipped_folders) {
   std::vector<InputImage> images;
   for (const fs::path& path : paths) {
     if (std::error_code missing; !fs::is_directory(path, missing)) {
@@ -39,13 +40,17 @@ absl::StatusOr<std::vector<InputImage>> ExpandFolders(const std::vector<fs::path
     const absl::StatusOr<std::vector<fs::path>> files = ListImages(path);
     if (!files.ok()) return AboutFile(path, files.status());
     if (files->empty()) return AboutFile(path, absl::NotFoundError("no images in this folder"));
-    const std::string skipped =
-        skipped_folder.empty()
-            ? ""
-            : Resolved(skipped_folder / "").lexically_relative(Resolved(path)) / "";
+    std::vector<std::string> skipped;
+    for (const fs::path& folder : skipped_folders) {
+      if (!folder.empty())
+        skipped.push_back(Resolved(folder / "").lexically_relative(Resolved(path)) / "");
+    }
     for (const fs::path& file : *files) {
       const fs::path name = file.lexically_relative(path);
-      if (skipped.empty() || !name.native().starts_with(skipped)) images.push_back({file, name});
+      const auto holds = [&](const std::string& folder) {
+        return name.native().starts_with(folder);
+      };
+      if (std::ranges::none_of(skipped, holds)) images.push_back({file, name});
     }
   }
   return images;
@@ -101,6 +106,10 @@ absl::Status Draw(std::string_view encoded, const v1::DetectResponse& response,
                      PaletteColour(found.model_index())});
   }
   DrawBoxes(boxes, image);
+  return SavePicture(image, target);
+}
+
+absl::Status SavePicture(ImageView image, const fs::path& target) {
   CASCADE_ASSIGN_OR_RETURN(const std::string bytes,
                            Extension(target) == ".png" ? EncodePng(image) : EncodeJpeg(image));
   std::error_code reported_by_write;

@@ -20,7 +20,8 @@ absl::Status List(Session& session) {
       if (session.json()) PrintJson(job);
       table.push_back(
           {job.name(), StateName(job), job.result().empty() ? job.model() : job.result(),
-           absl::StrCat(job.report().stages_size()), job.dataset(), FormatTime(job.create_time())});
+           job.has_evaluation() ? "evaluation" : absl::StrCat(job.report().stages_size()),
+           job.dataset(), FormatTime(job.create_time())});
     }
   }));
   if (!session.json()) PrintTable(table);

@@ -7,6 +7,7 @@
 
 #include "cascade/base/status_macros.h"
 #include "cascade/client/training.h"
+#include "cascadectl/evaluation_display.h"
 #include "cascadectl/output.h"
 
 namespace cascade::cli {
@@ -56,11 +57,15 @@ class ReportPrinter {
       print_("warning: " + report.warnings(warnings_));
     }
     if (!report.stop_message().empty()) print_(report.stop_message());
+    if (report.has_held_back() && !std::exchange(told_figures_, true)) {
+      print_("Held back " + DescribeFigures(report.held_back()));
+    }
   }
 
  private:
   void (*print_)(std::string_view);
   bool told_settings_ = false;
+  bool told_figures_ = false;
   int stages_ = 0;
   int warnings_ = 0;
 };
@@ -101,7 +106,8 @@ void PrintJob(const v1::Job& job) {
   Table table = {{"job", job.name()},
                  {"state", StateName(job)},
                  {"progress", job.has_end_time() ? "" : DescribeProgress(job)},
-                 {"model", job.result().empty() ? job.model() : job.result()},
+                 {job.has_evaluation() ? "evaluates" : "model",
+                  job.result().empty() ? job.model() : job.result()},
                  {"dataset", job.dataset()},
                  {"created", FormatTime(job.create_time())},
                  {"took", ran ? FormatSeconds(RunSeconds(job)) : ""},
@@ -110,6 +116,7 @@ void PrintJob(const v1::Job& job) {
   std::erase_if(table, [](const auto& row) { return row[1].empty(); });
   PrintTable(table);
   ReportPrinter(Print).Update(job.report());
+  if (job.evaluation_report().has_figures()) PrintEvaluations({&job, 1});
 }
 
 absl::Status FollowJob(const client::Client& client, const std::string& job, bool json) {
@@ -122,6 +129,10 @@ absl::Status FollowJob(const client::Client& client, const std::string& job, boo
   CASCADE_ASSIGN_OR_RETURN(const v1::Job ended, client::AwaitJob(client, job, show));
   if (json) PrintJson(ended);
   CASCADE_RETURN_IF_ERROR(client::JobOutcome(ended));
+  if (ended.has_evaluation()) {
+    if (!json) PrintEvaluations({&ended, 1});
+    return absl::OkStatus();
+  }
   Note(absl::StrCat("Trained in ", FormatSeconds(RunSeconds(ended)), ". Try: cascadectl detect ",
                     ended.model(), " IMAGE"));
   if (!json) Print(ended.result());

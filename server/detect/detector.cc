@@ -10,6 +10,7 @@
 #include "cascade/base/status_macros.h"
 #include "cascade/detect/detect.h"
 #include "cascade/image/decode.h"
+#include "cascade/report/reduced_map.h"
 #include "cascade/wire/detection.h"
 #include "cascade/wire/geometry.h"
 #include "cascade/wire/limits.h"
@@ -23,6 +24,7 @@ namespace {
 struct Search {
   std::vector<ServedModelPtr> models;
   DetectOptions options;
+  int margin_map_size = 0;
 };
 
 template <class Request>
@@ -55,6 +57,24 @@ absl::Status TooManyDetections() {
                    " detections: set max_detections, min_neighbors or min_score"));
 }
 
+absl::Status CheckMarginMapSize(const v1::DetectRequest& request) {
+  const int most =
+      request.models_size() > 1 ? wire::kMaxMarginMapSideOfSeveral : wire::kMaxMarginMapSide;
+  if (request.margin_map_size() >= 0 && request.margin_map_size() <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("margin_map_size must be from 0 to ", most));
+}
+
+absl::StatusOr<v1::MarginMap> MarginMapOf(const Scanner& scanner, ImageView image,
+                                          const Search& search) {
+  if (image.size().area() > wire::kMaxMarginMapPixels) {
+    return absl::ResourceExhaustedError(absl::StrCat("a margin map needs an image of at most ",
+                                                     wire::kMaxMarginMapPixels / 1'000'000,
+                                                     " megapixels"));
+  }
+  CASCADE_ASSIGN_OR_RETURN(MarginMap map, ComputeMarginMap(scanner, image, search.options));
+  return wire::ToProto(Reduced(std::move(map), search.margin_map_size));
+}
+
 // Gives the request's image, in the format that a model prefers if there is a choice.
 using Pixels = std::function<absl::StatusOr<ImageView>(PixelFormat)>;
 
@@ -67,6 +87,10 @@ absl::StatusOr<v1::DetectResponse> Scan(const Pixels& pixels, const Search& sear
     response.set_width(image.width);
     response.set_height(image.height);
     const Stopwatch scanning;
+    if (search.margin_map_size > 0) {
+      CASCADE_ASSIGN_OR_RETURN(*response.add_margin_maps(),
+                               MarginMapOf(model->scanner, image, search));
+    }
     CASCADE_ASSIGN_OR_RETURN(const auto detections, Detect(model->scanner, image, search.options));
     metrics.CountStep(Step::kScan, scanning.seconds());
     if (found.size() + detections.size() > wire::kMaxReplyDetections) return TooManyDetections();
@@ -119,7 +143,9 @@ absl::StatusOr<v1::DetectResponse> SearchImage(const v1::Image& image, const Sea
 
 absl::StatusOr<v1::DetectResponse> Detector::Detect(const v1::DetectRequest& request,
                                                     const StopCheck& stop) {
-  CASCADE_ASSIGN_OR_RETURN(const Search search, PlanSearch(request, catalog_, stop));
+  CASCADE_RETURN_IF_ERROR(CheckMarginMapSize(request));
+  CASCADE_ASSIGN_OR_RETURN(Search search, PlanSearch(request, catalog_, stop));
+  search.margin_map_size = request.margin_map_size();
   absl::StatusOr<v1::DetectResponse> response;
   CASCADE_RETURN_IF_ERROR(RunInTurn(request.ByteSizeLong(), stop, [&] {
     response = SearchImage(request.image(), search, metrics_);

@@ -8,8 +8,10 @@ add_subdirectory(base)
 add_subdirectory(boost)
 add_subdirectory(dataset)
 add_subdirectory(detect)
+add_subdirectory(eval)
 add_subdirectory(image)
 add_subdirectory(model)
+add_subdirectory(report)
 add_subdirectory(train)
 
 # One process for all: loading OpenCV's codecs takes longer than most of these tests do.

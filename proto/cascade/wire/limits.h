@@ -14,5 +14,8 @@ inline constexpr size_t kMaxManifestBytes = 128 << 20;
 inline constexpr int kMaxBatchImages = 256;
 inline constexpr int kMaxRequestModels = 16;
 inline constexpr size_t kMaxReplyDetections = 100'000;
+inline constexpr int kMaxMarginMapSide = 4096;
+inline constexpr int kMaxMarginMapSideOfSeveral = 1024;
+inline constexpr int64_t kMaxMarginMapPixels = 64'000'000;
 
 }  // namespace cascade::wire
