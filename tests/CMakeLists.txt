@@ -7,6 +7,7 @@ add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support INTERFACE GTest::gmock)
 
+add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 add_subdirectory(bench)
 add_subdirectory(core)
 add_subdirectory(fuzz)
