@@ -16,7 +16,6 @@ add_library(cascade_server STATIC
   access/tokens.cc
   detect/admission.cc
   detect/detector.cc
-  http/http_server.cc
   jobs/evaluation_job.cc
   jobs/job_requests.cc
   jobs/job_runner.cc
@@ -49,6 +48,7 @@ target_compile_definitions(cascade_server PRIVATE
 target_precompile_headers(cascade_server PRIVATE
   <condition_variable> <filesystem> <thread> <absl/status/statusor.h> <absl/strings/str_cat.h>
   <google/protobuf/generated_message_reflection.h> <google/protobuf/timestamp.pb.h>)
+add_subdirectory(http)
 
 add_executable(cascaded main.cc)
 target_link_libraries(cascaded PRIVATE cascade_server CLI11::CLI11)

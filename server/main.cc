@@ -51,7 +51,8 @@ CLI::Option* AddFile(CLI::App& app, const char* flag, fs::path& target, const ch
 void AddFlags(CLI::App& app, ServerOptions& options) {
   const auto range = [](auto low, auto high) { return CLI::Range(low, high).description(""); };
   AddEndpoint(app, "--listen", options.listen, "For gRPC. Default: 127.0.0.1:50051");
-  AddEndpoint(app, "--http", options.http, "For /healthz and /metrics. Default: 127.0.0.1:8080");
+  AddEndpoint(app, "--http", options.http,
+              "For the console, JSON and /metrics. Default: 127.0.0.1:8080");
   app.add_option_function<std::string>(
          "--data-dir", [&](const std::string& text) { options.data_folder = text; },
          "For models, datasets and jobs. Default: ~/.local/share/cascaded")

@@ -130,7 +130,7 @@ class RunningServer final : public Server {
  private:
   absl::Status Listen(const ServerOptions& options) {
     auto http = HttpServer::Start(*backend_, options.http.value_or(Endpoint{"127.0.0.1", 8080}),
-                                  options.tls);
+                                  options.tls, options.threads + options.max_queue);
     if (http.ok()) {
       http_ = *std::move(http);
     } else if (options.http) {

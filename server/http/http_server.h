@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <thread>
 
@@ -14,13 +15,15 @@ class Server;
 
 namespace cascade::server {
 
-// The HTTP port: /healthz and /metrics.
+// The HTTP port: the JSON calls, the console, /healthz and /metrics. Destroying it ends the scans
+// that are still running.
 class HttpServer {
  public:
+  // `detections` is how many the backend lets run or wait at once.
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(Backend& backend, Endpoint endpoint,
-                                                           const TlsFiles& tls);
+                                                           const TlsFiles& tls, int detections);
   // Serves on a server that is bound already.
-  HttpServer(std::unique_ptr<httplib::Server> server, Endpoint endpoint);
+  HttpServer(Backend& backend, std::unique_ptr<httplib::Server> server, Endpoint endpoint);
   ~HttpServer();
 
   // With the port that was taken.
@@ -29,6 +32,7 @@ class HttpServer {
  private:
   std::unique_ptr<httplib::Server> server_;
   Endpoint endpoint_;
+  std::atomic<bool> stopping_ = false;
   std::jthread thread_;
 };
 

@@ -1,7 +1,7 @@
 # Debian's own Python, which is the one that has python3-grpcio.
 find_program(CASCADE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-foreach(topic IN ITEMS access api cli inspect jobs opencv_tools serving)
+foreach(topic IN ITEMS access api cli console evaluate examples http inspect jobs opencv_tools serving)
   add_test(NAME e2e.${topic} COMMAND ${CASCADE_PYTHON} -B -m unittest ${topic}_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(e2e.${topic} PROPERTIES

@@ -93,9 +93,14 @@ class Server:
 
     def get(self, path, token=None, tls=None):
         """Gives the status and the text of an answer on the HTTP port."""
-        request = urllib.request.Request(f"{'https' if tls else 'http'}://{self.http}{path}")
-        if token:
-            request.add_header("Authorization", f"Bearer {token}")
+        status, _, body = self.send(path, headers=token and {"Authorization": f"Bearer {token}"},
+                                    tls=tls)
+        return status, body.decode()
+
+    def send(self, path, body=None, headers=None, method=None, tls=None):
+        """Gives the status, the headers and the bytes. With a body it is a POST."""
+        request = urllib.request.Request(f"{'https' if tls else 'http'}://{self.http}{path}",
+                                         body, headers or {}, method=method)
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}),
                                              urllib.request.HTTPSHandler(context=tls))
         try:
@@ -103,7 +108,7 @@ class Server:
         except urllib.error.HTTPError as error:
             response = error
         with response:
-            return response.status, response.read().decode()
+            return response.status, response.headers, response.read()
 
 
 class TestCase(unittest.TestCase):

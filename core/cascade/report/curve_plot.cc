@@ -8,8 +8,8 @@
 namespace cascade::html {
 namespace {
 
-constexpr double kLeft = 66;
-constexpr double kRight = 496;
+constexpr double kLeft = 76;
+constexpr double kRight = 494;
 constexpr double kTop = 12;
 constexpr double kBottom = 372;
 constexpr int kTicks = 5;
@@ -31,7 +31,7 @@ std::string Axes() {
   absl::StrAppendFormat(
       &axes,
       "<text x='%g' y='%g' text-anchor='middle'>Recall</text><text "
-      "transform='translate(13 %g) rotate(-90)' text-anchor='middle'>Precision</text>\n",
+      "transform='translate(14 %g) rotate(-90)' text-anchor='middle'>Precision</text>\n",
       X(0.5), kBottom + 42, Y(0.5));
   return axes;
 }

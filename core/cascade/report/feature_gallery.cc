@@ -25,11 +25,6 @@ struct Drawing {
   std::string kind;
 };
 
-std::string Rect(const Box& box, const std::string& paint) {
-  return absl::StrFormat("<rect x='%d' y='%d' width='%d' height='%d' %s/>", box.x, box.y, box.width,
-                         box.height, paint);
-}
-
 std::string Grid(const Box& cell, int side) {
   std::string grid;
   for (int i = 0; i < side * side; ++i) {
@@ -41,7 +36,9 @@ std::string Grid(const Box& cell, int side) {
 }
 
 absl::StatusOr<Drawing> Draw(const HaarFeature& feature) {
-  Drawing drawing{.kind = feature.tilted ? "tilted" : "upright"};
+  const Box& whole = feature.boxes.front().box;
+  Drawing drawing{
+      .kind = absl::StrCat(feature.tilted ? "tilted " : "", whole.width, "×", whole.height)};
   for (const auto& [box, weight] : feature.boxes) {
     const std::string turn =
         feature.tilted ? absl::StrFormat(" transform='matrix(1 1 -1 1 %d %d)'", box.y, -box.x) : "";
@@ -76,9 +73,7 @@ absl::StatusOr<Drawing> Draw(const PatchFeature& feature) {
     return 255 * (value - low) / std::max(1, high - low);
   });
   CASCADE_ASSIGN_OR_RETURN(const std::string url, DataUrl(patch, Coding::kExact));
-  return Drawing{absl::StrFormat("<image x='%d' y='%d' width='%d' height='%d' href='%s'/>", box.x,
-                                 box.y, box.width, box.height, url) +
-                     Grid(box, 1),
+  return Drawing{Bitmap(box, url) + Grid(box, 1),
                  absl::StrFormat("%s, %d×%d", kFilters[static_cast<int>(feature.filter)], box.width,
                                  box.height)};
 }
@@ -189,10 +184,9 @@ absl::StatusOr<std::string> FeatureGallery(const Model& model, const std::string
   CASCADE_ASSIGN_OR_RETURN(const std::string url, DataUrl(mean, Coding::kExact));
   CASCADE_ASSIGN_OR_RETURN(const std::string gallery,
                            std::visit(Gallery(model, id), model.spec().features));
-  return gallery + absl::StrFormat(
-                       "<svg width='0' height='0' style='position:absolute'><image id='%s' "
-                       "width='%d' height='%d' preserveAspectRatio='none' href='%s'/></svg>\n",
-                       id, window.width, window.height, url);
+  return absl::StrCat(gallery, "<svg width='0' height='0' style='position:absolute'>",
+                      Bitmap({0, 0, window.width, window.height}, url, "id='" + id + "'"),
+                      "</svg>\n");
 }
 
 }  // namespace cascade::html

@@ -44,11 +44,18 @@ tr > :first-child { padding-left: 0; text-align: left; }
 .gallery.large { grid-template-columns: repeat(auto-fill, minmax(min(240px, 45%), 1fr)); }
 .gallery figure > :first-child { display: block; width: 100%; max-height: 240px; border-radius: 6px;
   background: #14171f; }
-.gallery figure > img { aspect-ratio: 4 / 3; object-fit: contain; }
-.gallery.patches figure > svg > image { image-rendering: pixelated; }
+.gallery.large svg { aspect-ratio: 4 / 3; }
+.gallery.large rect { fill: none; vector-effect: non-scaling-stroke; }
+.gallery.patches svg > image { image-rendering: pixelated; }
 figcaption { margin-top: 4px; font-size: 0.87em; line-height: 1.35; }
 figcaption small { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-@media print { body { background: none; } .scroll { max-height: none; } figure { break-inside: avoid; } }
+@media (max-width: 560px) {
+  body { padding-inline: 10px; }
+  section { padding: 12px; }
+  th, td { padding-inline: 5px; }
+  .plot { font-size: 17px; }
+}
+@media print { .scroll { max-height: none; } figure { break-inside: avoid; } }
 )css";
 
 std::string Escaped(std::string_view text) {
@@ -80,6 +87,17 @@ std::string Figure(const std::string& picture, const std::string& title,
                    const std::string& detail) {
   return absl::StrCat("<figure>", picture, "<figcaption>", title, "<small>", detail,
                       "</small></figcaption></figure>\n");
+}
+
+std::string Rect(const Box& box, const std::string& paint) {
+  return absl::StrFormat("<rect x='%d' y='%d' width='%d' height='%d' %s/>", box.x, box.y, box.width,
+                         box.height, paint);
+}
+
+std::string Bitmap(const Box& box, const std::string& url, const std::string& attributes) {
+  return absl::StrFormat(
+      "<image x='%d' y='%d' width='%d' height='%d' preserveAspectRatio='none' href='%s' %s/>",
+      box.x, box.y, box.width, box.height, url, attributes);
 }
 
 const char* SeriesColour(size_t index) {

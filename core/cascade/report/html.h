@@ -26,6 +26,10 @@ std::string Table(const Rows& rows);
 // An item of a gallery.
 std::string Figure(const std::string& picture, const std::string& title, const std::string& detail);
 
+// Shapes of an SVG. `paint` is attributes.
+std::string Rect(const Box& box, const std::string& paint);
+std::string Bitmap(const Box& box, const std::string& url, const std::string& attributes = {});
+
 // The colour of a model's curve.
 const char* SeriesColour(size_t index);
 

@@ -7,7 +7,6 @@
 #include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
 #include "cascade/image/decode.h"
-#include "cascade/image/draw.h"
 #include "cascade/report/html.h"
 #include "cascade/report/pictures.h"
 #include "cascade/report/sections.h"
@@ -16,10 +15,16 @@ namespace cascade::html {
 namespace {
 
 constexpr Size kPicture{360, 270};
-constexpr Colour kMiss{255, 190, 40};
-constexpr Colour kFalseAlarm{255, 70, 70};
-constexpr Colour kLabelled{60, 230, 90};
-constexpr Colour kIgnored{190, 195, 205};
+constexpr char kMiss[] = "#ffd23f";
+constexpr char kFalseAlarm[] = "#ff4d4d";
+constexpr char kLabelled[] = "#35e58a";
+constexpr char kIgnored[] = "#c8cdd7";
+
+// With a dark rim, so that it shows on any ground.
+std::string Frame(const Box& box, const char* colour) {
+  return Rect(box, "stroke='#000' stroke-width='5' opacity='.7'") +
+         Rect(box, absl::StrCat("stroke='", colour, "' stroke-width='2.5'"));
+}
 
 // The box and half as much again, in the picture's shape as far as the photo allows.
 Box Surroundings(const Box& box, Size photo) {
@@ -36,25 +41,25 @@ absl::StatusOr<std::string> Picture(const Mistake& mistake, bool miss, const Ite
   CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read(mistake.item));
   CASCADE_ASSIGN_OR_RETURN(const Image photo, DecodeImage(bytes, PixelFormat::kRgb));
   const Box region = Surroundings(mistake.box, photo.size());
-  Image picture = CutOut(photo, region, Fitted(region.size(), kPicture));
-  std::vector<LabelledBox> boxes = {{.box = BoxInCutOut(mistake.box, region, picture.size()),
-                                     .colour = miss ? kMiss : kFalseAlarm}};
+  CASCADE_ASSIGN_OR_RETURN(
+      const std::string url,
+      DataUrl(CutOut(photo, region, Fitted(region.size(), kPicture)), Coding::kPhoto));
+  std::string frames;
   for (const Object& object : item.objects) {
-    if (object.box == mistake.box || Intersection(object.box, region).empty()) continue;
-    boxes.push_back({.box = BoxInCutOut(object.box, region, picture.size()),
-                     .colour = object.ignored ? kIgnored : kLabelled});
+    const Box part = Intersection(object.box, region);
+    if (!part.empty()) frames += Frame(part, object.ignored ? kIgnored : kLabelled);
   }
-  DrawBoxes(boxes, picture);
-  CASCADE_ASSIGN_OR_RETURN(const std::string url, DataUrl(picture, Coding::kPhoto));
+  frames += Frame(mistake.box, miss ? kMiss : kFalseAlarm);
 
   const Box& box = mistake.box;
   const std::string title =
       mistake.score ? absl::StrFormat("%s %.3g", miss ? "Scores only" : "Scores", *mistake.score)
-                    : "Not found at any score";
-  return Figure(absl::StrFormat("<img src='%s' alt='%s' title='%s: %dx%d at %d,%d'>", url,
-                                miss ? "A missed object" : "A false alarm", Escaped(item.name),
-                                box.width, box.height, box.x, box.y),
-                title, Escaped(std::filesystem::path(item.name).filename().native()));
+                    : "No box matches";
+  const std::string picture = absl::StrFormat(
+      "<svg viewBox='%d %d %d %d' role='img'><title>%s: %d×%d at %d,%d</title>%s%s</svg>", region.x,
+      region.y, region.width, region.height, Escaped(item.name), box.width, box.height, box.x,
+      box.y, Bitmap(region, url), frames);
+  return Figure(picture, title, Escaped(std::filesystem::path(item.name).filename().native()));
 }
 
 }  // namespace

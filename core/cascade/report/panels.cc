@@ -26,8 +26,9 @@ constexpr float kAcceptedBottom = 170;
 
 uint8_t Shade(float margin, const MarginMap& map, float highest) {
   if (margin < map.threshold) {
-    return cv::saturate_cast<uint8_t>(kRejectedTop * (margin - map.lowest) /
-                                      (map.threshold - map.lowest));
+    // Squared, so that near misses stand out from the background.
+    const float share = (margin - map.lowest) / (map.threshold - map.lowest);
+    return cv::saturate_cast<uint8_t>(kRejectedTop * share * share);
   }
   const float share =
       highest > map.threshold ? (margin - map.threshold) / (highest - map.threshold) : 1;

@@ -20,6 +20,10 @@ std::string Section(const std::string& title, const std::string& content) {
   return absl::StrCat("<section><h3>", title, "</h3>\n", content, "</section>\n");
 }
 
+std::string Counted(int64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string NameWithKey(const Report& report, size_t index) {
   return absl::StrCat("<span class='key' style='background:", html::SeriesColour(index),
                       "'></span>", Escaped(report.models[index].name));
@@ -53,8 +57,8 @@ std::string FigureTable(const Report& report) {
     };
     using Point = const OperatingPoint&;
     row(title, [](Point p) { return absl::StrFormat("%.4g", p.threshold); });
-    row("&emsp;precision, recall",
-        [](Point p) { return Percent(p.precision) + ", " + Percent(p.recall); });
+    row("&emsp;precision", [](Point p) { return Percent(p.precision); });
+    row("&emsp;recall", [](Point p) { return Percent(p.recall); });
     row("&emsp;F1", [](Point p) { return absl::StrFormat("%.3f", p.f1); });
     row("&emsp;false alarms a photo",
         [](Point p) { return absl::StrFormat("%.2f", p.false_alarms_per_image); });
@@ -156,17 +160,17 @@ absl::StatusOr<std::string> ModelPart(const Report& report, size_t index, const 
 absl::StatusOr<std::string> RenderReport(const Report& report, const Dataset& dataset,
                                          const ItemReader& read) {
   if (report.models.empty()) return absl::InvalidArgumentError("a report needs a model");
-  const std::string title = "Evaluation on " + Escaped(report.data);
   const EvalFigures& figures = report.models[0].evaluation.figures;
   std::string page = absl::StrFormat(
       "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n"
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
       "<meta http-equiv='Content-Security-Policy' "
       "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
-      "<title>%s</title>\n<style>%s</style></head>\n<body><h1>%s</h1>\n"
-      "<p>Photos: %d. Objects: %d. A box is correct if %s.</p>\n"
+      "<title>Evaluation on %s</title>\n<style>%s</style></head>\n<body><h1>Evaluation</h1>\n"
+      "<p>%s in %s of <b>%s</b>. A box is correct if %s.</p>\n"
       "<section class='summary'>%s%s</section>\n",
-      title, html::kStyle, title, figures.images, figures.objects, RuleSentence(report.match),
+      Escaped(report.data), html::kStyle, Counted(figures.objects, "object"),
+      Counted(figures.images, "photo"), Escaped(report.data), RuleSentence(report.match),
       html::CurvePlot(report.models), FigureTable(report));
   for (size_t i = 0; i < report.models.size(); ++i) {
     CASCADE_ASSIGN_OR_RETURN(const std::string part, ModelPart(report, i, dataset, read));

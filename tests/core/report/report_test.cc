@@ -43,9 +43,8 @@ TEST(Report, DrawsEveryFamilyAndKeepsNamesText) {
   }
   const ItemReader read = [](size_t) { return ReadFile(test::kPortrait); };
   const std::string page = Must(RenderReport(report, dataset, read));
-  for (const char* part :
-       {"1. tilted", "cells of 3×4", "gradients at 90°", "Sobel y, 3×3", "Redness",
-        "Not found at any score", "&lt;b id=&#39;x&#39;&gt;&amp;&quot;\\x"}) {
+  for (const char* part : {"1. tilted", "cells of 3×4", "gradients at 90°", "Sobel y, 3×3",
+                           "Redness", "No box matches", "&lt;b id=&#39;x&#39;&gt;&amp;&quot;\\x"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
   EXPECT_THAT(page, Not(HasSubstr("<b id")));
