@@ -71,16 +71,4 @@ std::string EvaluationJson(const v1::Job& job) {
   return absl::StrCat(figures, "\"job\":\"", job.name(), "\",", wire::MessageJson(rest).substr(1));
 }
 
-std::string DescribeFigures(const v1::EvaluationFigures& figures) {
-  std::string text =
-      absl::StrFormat("%d objects in %d photos: average precision %.3f", figures.objects(),
-                      figures.images(), figures.average_precision());
-  if (figures.has_best_f1()) {
-    absl::StrAppendFormat(&text, "; precision %s and recall %s at the best threshold",
-                          Percent(figures.best_f1().precision()),
-                          Percent(figures.best_f1().recall()));
-  }
-  return text;
-}
-
 }  // namespace cascade::cli

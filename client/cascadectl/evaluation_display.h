@@ -14,7 +14,4 @@ void PrintEvaluations(std::span<const v1::Job> jobs);
 // A line of `evaluate --json`.
 std::string EvaluationJson(const v1::Job& job);
 
-// "AP 0.972; ..." for the photos that training held back.
-std::string DescribeFigures(const v1::EvaluationFigures& figures);
-
 }  // namespace cascade::cli

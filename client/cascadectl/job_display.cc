@@ -57,15 +57,11 @@ class ReportPrinter {
       print_("warning: " + report.warnings(warnings_));
     }
     if (!report.stop_message().empty()) print_(report.stop_message());
-    if (report.has_held_back() && !std::exchange(told_figures_, true)) {
-      print_("Held back " + DescribeFigures(report.held_back()));
-    }
   }
 
  private:
   void (*print_)(std::string_view);
   bool told_settings_ = false;
-  bool told_figures_ = false;
   int stages_ = 0;
   int warnings_ = 0;
 };
