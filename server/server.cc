@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <malloc.h>
+
 #include <condition_variable>
 #include <thread>
 
@@ -21,7 +23,7 @@ namespace fs = std::filesystem;
 // Within the ten seconds that container engines give by default.
 constexpr std::chrono::seconds kDrainTime(8);
 constexpr std::chrono::seconds kFolderPoll(1);
-constexpr std::chrono::seconds kFoldingPeriod(5);
+constexpr std::chrono::seconds kTidyingPeriod(5);
 constexpr std::chrono::hours kCollectionPeriod(1);
 
 absl::StatusOr<std::vector<ModelFolder>> ModelFoldersOf(const ServerOptions& options) {
@@ -103,8 +105,7 @@ class RunningServer final : public Server {
     runner_.emplace(backend_->jobs,
                     WorkerSettings{options.worker_program, options.data_folder, options.threads});
     folder_watch_ = Every(kFolderPoll, [this] { backend_->folders.Refresh(); });
-    // On a full disk it fails, and whoever writes next is told.
-    log_folding_ = Every(kFoldingPeriod, [this] { backend_->database->FoldLog().IgnoreError(); });
+    tidying_ = Every(kTidyingPeriod, [this] { Tidy(); });
     collector_ = Every(kCollectionPeriod, [this] { CollectGarbage(); });
     drain_delay_ = options.drain_delay;
     Log(LogLevel::kInfo, "ready",
@@ -144,6 +145,13 @@ class RunningServer final : public Server {
     return absl::OkStatus();
   }
 
+  void Tidy() {
+    // On a full disk this fails, and whoever writes next is told.
+    backend_->database->FoldLog().IgnoreError();
+    // Or the memory of one burst of large photos would stay with the process for good.
+    malloc_trim(0);
+  }
+
   void CollectGarbage() {
     if (const absl::Status status = backend_->datasets.CollectGarbage(); !status.ok()) {
       Log(LogLevel::kError, "collection_failed", {{"error", std::string(status.message())}});
@@ -157,7 +165,7 @@ class RunningServer final : public Server {
   std::unique_ptr<RpcServer> rpc_;
   std::optional<JobRunner> runner_;
   std::jthread folder_watch_;
-  std::jthread log_folding_;
+  std::jthread tidying_;
   std::jthread collector_;
 };
 
