@@ -31,8 +31,8 @@ const std::vector<std::vector<const char*>>& Versions() {
       R"(CREATE TABLE chunk_bytes (
            chunk INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE, bytes BLOB NOT NULL))",
       // `manifest` is the digests of the manifest's chunks, one after another.
-      "CREATE TABLE datasets (name TEXT PRIMARY KEY, message BLOB NOT NULL, manifest BLOB NOT "
-      "NULL)",
+      R"(CREATE TABLE datasets (
+           name TEXT PRIMARY KEY, message BLOB NOT NULL, manifest BLOB NOT NULL))",
       R"(CREATE TABLE dataset_chunks (
            dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE,
            chunk BIGINT NOT NULL REFERENCES chunks, PRIMARY KEY (dataset, chunk)))",

@@ -80,9 +80,10 @@ class ApiTest(TestCase):
             self.stub.BatchDetect(detection.BatchDetectRequest(models=[HAAR], images=[{}] * 257))
 
     def test_a_stream_accounts_for_every_frame(self):
+        slow = portrait(scale_factor=1.02)
         for newest_only in False, True:
             replies = list(self.stub.StreamDetect(
-                detection.StreamDetectRequest(frame_id=i, frame=portrait(), newest_only=newest_only)
+                detection.StreamDetectRequest(frame_id=i, frame=slow, newest_only=newest_only)
                 for i in range(1, 21)))
             previous = 0
             for reply in replies:

@@ -97,8 +97,7 @@ class Client::Connection {
       Prepare(context);
       if (options_.timeout) context.set_deadline(start + *options_.timeout);
       Response response;
-      const absl::Status status =
-          Convert((stub<Stub>().*method)(&context, request, &response), context);
+      absl::Status status = Convert((stub<Stub>().*method)(&context, request, &response), context);
       if (status.ok()) return response;
       if (!wire::IsOverloaded(status) ||
           Clock::now() + pause > start + options_.overload_patience) {

@@ -29,7 +29,7 @@ absl::StatusOr<v1::Job> AwaitJob(const Client& client, const std::string& job,
   Clock::time_point give_up = Clock::now();
   while (true) {
     bool heard = false;
-    const absl::Status status =
+    absl::Status status =
         client.WatchJob(Named<v1::WatchJobRequest>(job), [&](const v1::Job& changed) {
           heard = true;
           latest = changed;

@@ -66,7 +66,8 @@ class Sender {
     buffer_.resize(wire::kMaxChunkBytes);
     int64_t total = 0;
     while (const size_t size = std::fread(buffer_.data(), 1, buffer_.size(), file.get())) {
-      if ((total += size) > wire::kMaxItemBytes) {
+      total += size;
+      if (total > wire::kMaxItemBytes) {
         return absl::InvalidArgumentError(absl::StrCat(path, ": larger than the limit of 1 GiB"));
       }
       CASCADE_RETURN_IF_ERROR(AddChunk({buffer_.data(), size}, digests));
