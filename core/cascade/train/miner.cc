@@ -126,6 +126,12 @@ void Miner::DropRejected(const Scanner& scanner) {
   state_.expected_ratio *= (static_cast<double>(negatives_.size()) + 1) / (before + 1);
 }
 
+double Miner::WindowsOnOffer() const {
+  constexpr double kWindowsPerPixel = 1.7;  // Over all levels of a pyramid.
+  if (state_.exhausted) return 0;
+  return kWindowsPerPixel * static_cast<double>(state_.photo_pixels * backgrounds_.size());
+}
+
 absl::Status Miner::Search(const Scanner& scanner, const StopCheck& stop, Visit& visit) const {
   CASCADE_ASSIGN_OR_RETURN(const auto photo, backgrounds_.Get(visit.photo));
   const Size window = negatives_.window();

@@ -61,6 +61,9 @@ class Miner {
       const Scanner& scanner, size_t quota, double min_ratio, const StopCheck& stop = {},
       const std::function<void(const MiningTally&)>& on_progress = {});
 
+  // Roughly the most windows that the next refill could scan.
+  double WindowsOnOffer() const;
+
   const WindowSet& negatives() const { return negatives_; }
   const MinerState& state() const { return state_; }
 

@@ -1,7 +1,6 @@
 #include "cascade/train/progress_meter.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace cascade {
@@ -35,10 +34,7 @@ double ProgressMeter::EndStage(int stages_left, double growth) {
   constexpr double kScanRate = 2e8;
   const double seconds = SecondsInStage();
   const double scanning = mining_seconds_ * std::min(progress_.windows_per_second / kScanRate, 1.0);
-  forecast_ = 0;
-  for (int ahead = 1; ahead <= stages_left; ++ahead) {
-    *forecast_ += seconds + scanning * (std::pow(growth, ahead) - 1);
-  }
+  forecast_ = stages_left * (seconds + scanning * (growth - 1));
   return seconds;
 }
 

@@ -19,8 +19,8 @@ class ProgressMeter {
   void BeginStage(int stage);
   void Mining(int64_t found, int64_t quota, int64_t windows);
   void Boosting(int trees, int max_trees);
-  // Returns the stage's seconds. From them it forecasts `stages_left` more, each of which scans
-  // `growth` times the windows of the one before.
+  // Returns the stage's seconds. From them it forecasts `stages_left` more, which on average scan
+  // `growth` times its windows.
   double EndStage(int stages_left, double growth);
 
  private:

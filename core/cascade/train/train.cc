@@ -132,9 +132,8 @@ class Job {
 
     report_.stages.push_back(std::move(stage));
     JudgeStage(report_);
-    const Outlook outlook = LookAhead(report_);
-    report_.stages.back().seconds =
-        meter_.EndStage(outlook.stages_left, miner_.state().exhausted ? 1 : outlook.growth);
+    const Outlook outlook = LookAhead(report_, miner_.WindowsOnOffer());
+    report_.stages.back().seconds = meter_.EndStage(outlook.stages_left, outlook.growth);
     return std::nullopt;
   }
 

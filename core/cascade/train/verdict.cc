@@ -133,17 +133,26 @@ void Conclude(Ending ending, TrainReport& report) {
   }
 }
 
-Outlook LookAhead(const TrainReport& report) {
+Outlook LookAhead(const TrainReport& report, double windows) {
   const std::vector<StageReport>& stages = report.stages;
-  Outlook outlook = {*report.settings.stages - static_cast<int>(stages.size()),
-                     1 / report.settings.max_false_alarm_rate};
-  const double fall = stages[0].acceptance_ratio / stages.back().acceptance_ratio;
-  if (stages.size() > 1) outlook.growth = std::max(std::pow(fall, 1.0 / (stages.size() - 1)), 1.01);
-  const double to_target = std::log(stages.back().acceptance_ratio / LeastAcceptanceRatio(report)) /
-                           std::log(outlook.growth);
-  if (to_target < outlook.stages_left)
-    outlook.stages_left = std::max(static_cast<int>(to_target), 0);
-  return outlook;
+  const StageReport& latest = stages.back();
+  const double pass_rate = stages.size() == 1
+                               ? report.settings.max_false_alarm_rate
+                               : std::pow(latest.acceptance_ratio / stages[0].acceptance_ratio,
+                                          1.0 / static_cast<double>(stages.size() - 1));
+  const auto lately = static_cast<double>(std::max<int64_t>(latest.windows_scanned, 1));
+  int stages_left = 0;
+  double to_scan = 0;
+  for (double ratio = latest.acceptance_ratio * pass_rate;
+       std::ssize(stages) + stages_left < *report.settings.stages; ratio *= pass_rate) {
+    const double needed = std::max(latest.negatives * (1 - pass_rate) / ratio, lately);
+    to_scan += std::min(needed, windows);
+    if (needed >= windows) windows = 0;
+    ++stages_left;
+    // It takes a refill to learn that the target is met.
+    if (ratio <= LeastAcceptanceRatio(report)) break;
+  }
+  return {stages_left, to_scan / lately / std::max(stages_left, 1)};
 }
 
 }  // namespace cascade

@@ -34,10 +34,11 @@ void Conclude(Ending ending, TrainReport& report);
 
 struct Outlook {
   int stages_left = 0;
-  double growth = 1;  // By which the acceptance ratio falls with each.
+  double growth = 1;  // The windows that they scan on average, over those of the latest.
 };
 
-// What the stages so far suggest for the rest. There must be one.
-Outlook LookAhead(const TrainReport& report);
+// What the stages so far suggest for the rest. There must be one. No refill scans more than
+// `windows`, which are all that the backgrounds have left to offer.
+Outlook LookAhead(const TrainReport& report, double windows);
 
 }  // namespace cascade

@@ -11,6 +11,7 @@
 #include "cascade/detect/detect.h"
 #include "cascade/detect/instruction_sets.h"
 #include "cascade/model/xml.h"
+#include "cascade/train/verdict.h"
 #include "cascade/train/window_set.h"
 #include "tests/core/train/toy_data.h"
 #include "tests/support/opencv_oracle.h"
@@ -172,6 +173,16 @@ TEST(Train, SaysWhyItEnded) {
   EXPECT_THAT(easy.warnings, Contains(HasSubstr("too easy")));
 }
 
+TEST(LookAhead, ForecastsDoublingRefillsUntilTheBackgroundsRunOut) {
+  const TrainReport report = {
+      .settings = {.stages = 5},
+      .stages = {{.acceptance_ratio = 1},
+                 {.negatives = 1000, .windows_scanned = 1000, .acceptance_ratio = 0.5}}};
+  EXPECT_EQ(LookAhead(report, 1e9).stages_left, 3);
+  EXPECT_DOUBLE_EQ(LookAhead(report, 1e9).growth, (2 + 4 + 8) / 3.0);
+  EXPECT_DOUBLE_EQ(LookAhead(report, 3000).growth, (2 + 3 + 0) / 3.0);
+}
+
 TEST(Train, ExportsModelsThatGiveTheSameBoxesInOpenCv) {
   const test::ToyData data = VecData();
   Image scene = test::Clutter({160, 120}, 77);
@@ -240,8 +251,10 @@ TEST(Train, RefusesBadOptionsAndDataByName) {
   EXPECT_THAT(train(data, {.features = FeatureFamily::kHog}), IsInvalid("use LBP or Haar"));
   EXPECT_THAT(train(data, {.min_hit_rate = NAN}), IsInvalid("hit rate is nan"));
   EXPECT_THAT(train(data, {.negatives = 0}), IsInvalid("negatives is 0"));
-  EXPECT_THAT(train(data, {.window = Size{24, 24}}), IsInvalid("have 144 pixels"));
-  EXPECT_THAT(train(data, {.negatives = 100'000, .memory_mib = 5}), IsInvalid("budget is 5 MiB"));
+  EXPECT_THAT(train(data, {.features = FeatureFamily::kLbp, .window = Size{24, 24}}),
+              IsInvalid("have 144 pixels"));
+  EXPECT_THAT(train(data, {.features = FeatureFamily::kLbp, .negatives = 100'000, .memory_mib = 5}),
+              IsInvalid("budget is 5 MiB"));
   EXPECT_THAT(train(VecData(300, 0.1, 0), {}), IsInvalid("no backgrounds"));
 
   test::ToyData tiny = VecData(300, 0.1, 0);
