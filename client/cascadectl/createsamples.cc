@@ -1,3 +1,4 @@
+#include <cmath>
 #include <filesystem>
 
 #include <absl/strings/str_format.h>
@@ -59,6 +60,11 @@ absl::Status ReadFlags(Values& values) {
   CASCADE_RETURN_IF_ERROR(ParseOpenCvFlags(OpenCvFlags(values), values.words));
   SampleOptions& options = values.options;
   options.distortion.invert_probability = values.invert_some ? 0.5 : values.invert ? 1 : 0;
+  // The turns go both ways, so OpenCV takes a limit with either sign.
+  for (double* angle : {&options.distortion.max_x_angle, &options.distortion.max_y_angle,
+                        &options.distortion.max_z_angle}) {
+    *angle = std::abs(*angle);
+  }
   const absl::Status status = ValidateTrainOptions(
       {.window = options.window, .positives = options.count, .distortion = options.distortion});
   if (!status.ok()) return UsageError(std::string(status.message()));

@@ -72,6 +72,10 @@ std::vector<Argument> OpenCvFlags(Values& values) {
   flags.Flag("-precalcValBufSize", "N", values.unused, "No effect; see --memory");
   flags.Flag("-precalcIdxBufSize", "N", values.unused, "No effect; see --memory");
   flags.Flag("-numThreads", "N", values.unused, "No effect; the server sets its threads");
+  // Of opencv_haartraining; they live on in scripts, since opencv_traincascade skips them.
+  flags.Flag("-mem", "N", values.unused, "No effect");
+  flags.Flag("-sym", "", values.unused, "No effect");
+  flags.Flag("-nonsym", "", values.unused, "No effect");
   flags.Switch("-baseFormatSave", values.base_format, "Refused");
   return flags.arguments;
 }

@@ -6,7 +6,7 @@ import pictures
 from harness import TestCase, run
 
 SIZE = ["-w", pictures.SIDE, "-h", pictures.SIDE]
-MILD = ["-maxxangle", 0.3, "-maxyangle", 0.3, "-maxzangle", 0.1, "-bgthresh", 0]
+MILD = ["-maxxangle", 0.3, "-maxyangle", -0.3, "-maxzangle", 0.1, "-bgthresh", 0]
 
 
 def read_vec(path):

@@ -54,8 +54,10 @@ class Job {
     if (!spec_.stages.empty()) {
       CASCADE_ASSIGN_OR_RETURN(result.model, Model::Create(spec_));
     } else if (ending->reason != StopReason::kStopped) {
-      return absl::InvalidArgumentError(absl::StrCat("no stage could be trained. ", ending->message,
-                                                     " ", absl::StrJoin(report_.warnings, " ")));
+      // The warnings may name the cause, such as files that could not be decoded.
+      report_.warnings.insert(report_.warnings.begin(), ending->message);
+      return absl::InvalidArgumentError("no stage could be trained. " +
+                                        absl::StrJoin(report_.warnings, " "));
     }
     Conclude(*std::move(ending), report_);
     result.report = std::move(report_);

@@ -39,9 +39,9 @@ Ending Stopped(const TrainReport& report) {
 
 Ending NoProgress(const TrainReport& report) {
   return {StopReason::kNoProgress,
-          absl::StrFormat("After %s, no further one could reject a negative and keep the hit rate. "
-                          "Check that the backgrounds do not show the object, or allow more trees.",
-                          Stages(report))};
+          absl::StrFormat("Stage %d could not reject a negative and keep the hit rate. Check that "
+                          "the backgrounds do not show the object, or allow more trees.",
+                          report.stages.size())};
 }
 
 Ending NoPositives(size_t stock) {
@@ -69,9 +69,8 @@ std::optional<Ending> JudgeRefill(const StageReport& next, size_t quota, bool ex
   if (!first && exhausted && next.negatives < std::max(kLeastNegatives * quota, 1.0)) {
     return Ending{
         StopReason::kBackgroundsExhausted,
-        absl::StrFormat("The backgrounds ran out after %s: only %d of their windows still "
-                        "pass. The model is usable; more backgrounds would cut its false "
-                        "alarms further.",
+        absl::StrFormat("The backgrounds ran out after %s, with %d of their windows still passing. "
+                        "The model is usable; more backgrounds would cut its false alarms further.",
                         Stages(report), next.negatives)};
   }
   if (!first && next.acceptance_ratio <= LeastAcceptanceRatio(report)) {
@@ -121,10 +120,10 @@ void Conclude(Ending ending, TrainReport& report) {
   const double last_ratio = report.stages.back().acceptance_ratio;
   if (trees <= 10 && std::ssize(report.stages) * 2 <= *report.settings.stages) {
     Warn(report.warnings,
-         absl::StrFormat("The data was too easy for this result to mean much: %d trees tell the "
-                         "examples from the backgrounds. Add backgrounds like the scenes that the "
-                         "model will see, and more varied examples.",
-                         trees));
+         absl::StrFormat("The data was too easy for this result to mean much: it took only %s to "
+                         "tell the examples from the backgrounds. Add backgrounds like the scenes "
+                         "that the model will see, and more varied examples.",
+                         Stages(report)));
   } else if (ending.reason == StopReason::kBackgroundsExhausted &&
              last_ratio * kWindowsInAPhoto > 100) {
     Warn(report.warnings,
