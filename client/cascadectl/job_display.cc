@@ -28,11 +28,28 @@ std::string StageRow(const v1::TrainingReport& report, int index) {
 
 std::string DescribeSettings(const v1::TrainingReport& report) {
   const v1::TrainingOptions& settings = report.settings();
-  return absl::StrFormat(
+  std::string text = absl::StrFormat(
       "%d examples, %d backgrounds; %s features, window %dx%d, up to %d stages", report.examples(),
       report.backgrounds(),
       absl::StripPrefix(v1::FeatureFamily_Name(settings.features()), "FEATURE_FAMILY_"),
       settings.window().width(), settings.window().height(), settings.stages());
+  if (settings.soft().has_trees()) {
+    absl::StrAppendFormat(&text, "; %d trees of depth %d, objects from %dx%d, mirrored: %s",
+                          settings.soft().trees(), settings.max_depth(),
+                          settings.soft().min_size().width(), settings.soft().min_size().height(),
+                          settings.mirror() ? "yes" : "no");
+  }
+  return text;
+}
+
+std::string DescribeHeldBack(const v1::EvaluationFigures& figures) {
+  return absl::StrFormat(
+      "On the %d pictures held back, with %d objects: AP %.3f, equal-error recall %.3f; at the "
+      "best "
+      "F1, precision %.3f and recall %.3f, with %.2f false alarms an image.",
+      figures.images(), figures.objects(), figures.average_precision(),
+      figures.equal_error_recall(), figures.best_f1().precision(), figures.best_f1().recall(),
+      figures.best_f1().false_alarms_per_image());
 }
 
 double RunSeconds(const v1::Job& job) {
@@ -56,7 +73,9 @@ class ReportPrinter {
     for (; warnings_ < report.warnings_size(); ++warnings_) {
       print_("warning: " + report.warnings(warnings_));
     }
-    if (!report.stop_message().empty()) print_(report.stop_message());
+    if (report.stop_message().empty()) return;
+    print_(report.stop_message());
+    if (report.has_held_back()) print_(DescribeHeldBack(report.held_back()));
   }
 
  private:

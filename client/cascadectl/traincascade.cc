@@ -40,7 +40,8 @@ struct Values {
                           .negatives = 1000,
                           .stages = 20,
                           .augmentation = Augmentation::kNone,
-                          .mirror = false};
+                          .mirror = false,
+                          .hold_back = 0};
   bool base_format = false;
   StageType stage_type = StageType::kBoost;
   std::string unused;

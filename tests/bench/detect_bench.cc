@@ -6,10 +6,8 @@
 // rounds, without decoding.
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <iostream>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -24,6 +22,7 @@
 #include "cascade/detect/instruction_sets.h"
 #include "cascade/image/decode.h"
 #include "cascade/model/xml.h"
+#include "tests/bench/timing.h"
 #include "tests/support/opencv_oracle.h"
 #include "tests/support/status.h"
 
@@ -40,6 +39,7 @@ namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
+using test::BestMilliseconds;
 using test::Must;
 
 struct Photo {
@@ -55,18 +55,6 @@ struct Setting {
   double milliseconds = 0;
   int differing_photos = 0;
 };
-
-template <class Work>
-double BestMilliseconds(int rounds, Work work) {
-  double best = rounds > 0 ? std::numeric_limits<double>::infinity() : 0;
-  for (int round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-    best = std::min(best, took.count());
-  }
-  return best;
-}
 
 std::vector<Setting> Settings() {
   std::vector<std::string> sets = absl::GetFlag(FLAGS_isa);

@@ -12,25 +12,29 @@ using test::Must;
 TEST(WireTest, EveryTrainingOptionCrossesTheWire) {
   TrainOptions options;
   EXPECT_EQ(Must(FromProto(v1::TrainingOptions())), options);
-  options = {.features = FeatureFamily::kHaar,
-             .haar_mode = HaarMode::kAll,
-             .label = "car",
-             .window = Size{40, 16},
-             .positives = 1,
-             .negatives = 2,
-             .stages = 3,
-             .acceptance_ratio_break = 0.1,
-             .loss = Loss::kLogit,
-             .min_hit_rate = 0.2,
-             .max_false_alarm_rate = 0.3,
-             .max_weak_count = 4,
-             .max_depth = 5,
-             .weight_trim_rate = 0.4,
-             .augmentation = Augmentation::kDistort,
-             .mirror = false,
-             .distortion = {0.7, 0.8, 0.9, 6, 0, 7, 0.5},
-             .seed = 0,
-             .memory_mib = 8};
+  options = {
+      .features = FeatureFamily::kHaar,
+      .haar_mode = HaarMode::kAll,
+      .label = "car",
+      .window = Size{40, 16},
+      .positives = 1,
+      .negatives = 2,
+      .stages = 3,
+      .acceptance_ratio_break = 0.1,
+      .loss = Loss::kLogit,
+      .min_hit_rate = 0.2,
+      .max_false_alarm_rate = 0.3,
+      .max_weak_count = 4,
+      .max_depth = 5,
+      .weight_trim_rate = 0.4,
+      .augmentation = Augmentation::kDistort,
+      .mirror = false,
+      .distortion = {0.7, 0.8, 0.9, 6, 0, 7, 0.5},
+      .seed = 0,
+      .memory_mib = 8,
+      .hold_back = 0.3,
+      .soft = {
+          SoftRecipe::kPaper, 9, 0.6, Size{10, 11}, {12, 13, 15, 17, 0, Size{18, 19}, 20, 21}}};
   const v1::TrainingOptions message = ToProto(options);
   EXPECT_EQ(Must(FromProto(message)), options);
   EXPECT_EQ(message.features(), v1::FEATURE_FAMILY_HAAR);

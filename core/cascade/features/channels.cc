@@ -182,6 +182,18 @@ void ComputeChannels(const uint8_t* luma, ptrdiff_t stride, Size cells, uint16_t
   }
 }
 
+void Subtract(const uint8_t* plus, const uint8_t* minus, size_t count, uint8_t* out) {
+  const hn::RebindToSigned<U8> d;
+  const auto load = [&](const uint8_t* at)
+                        HWY_ATTR { return hn::BitCast(d, hn::LoadU(U8(), at)) ^ hn::SignBit(d); };
+  size_t i = 0;
+  for (; i + kLanesOf<U8> <= count; i += kLanesOf<U8>) {
+    const auto difference = hn::SaturatedSub(load(plus + i), load(minus + i));
+    hn::StoreU(hn::BitCast(U8(), difference ^ hn::SignBit(d)), U8(), out + i);
+  }
+  for (; i < count; ++i) out[i] = std::clamp(128 + plus[i] - minus[i], 0, 255);
+}
+
 void SignBytes(int8_t* row, int count) {
   for (int i = 0; i < count; ++i) row[i] = static_cast<int8_t>(row[i] ^ 0x80);
 }
@@ -195,6 +207,11 @@ namespace cascade {
 
 HWY_EXPORT(ComputeChannels);
 HWY_EXPORT(SignBytes);
+HWY_EXPORT(Subtract);
+
+void SaturatedDifferences(const uint8_t* plus, const uint8_t* minus, size_t count, uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(Subtract)(plus, minus, count, out);
+}
 
 ChannelPlanes::ChannelPlanes(Size most_cells)
     : columns_(most_cells.width),

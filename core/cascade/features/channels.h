@@ -54,4 +54,7 @@ class ChannelPlanes {
   AlignedBuffer<uint16_t> scratch_;
 };
 
+// out[i] = 128 + plus[i] - minus[i], cut off at 0 and 255.
+void SaturatedDifferences(const uint8_t* plus, const uint8_t* minus, size_t count, uint8_t* out);
+
 }  // namespace cascade

@@ -18,6 +18,15 @@ constexpr double kMaxOverlap = 0.3;
 
 }  // namespace
 
+bool IsNegative(const Item& photo, const std::string& label, const Box& box) {
+  return std::ranges::none_of(photo.objects, [&](const Object& it) {
+    if (!it.ignored && !IsExample(it, label)) return false;
+    const int64_t shared = Intersection(it.box, box).area();
+    const int64_t whole = it.ignored ? box.area() : box.area() + it.box.area() - shared;
+    return static_cast<double>(shared) >= kMaxOverlap * static_cast<double>(whole);
+  });
+}
+
 Backgrounds::Backgrounds(const Dataset& dataset, const ItemReader& read, std::string label,
                          uint64_t seed, size_t cache_bytes)
     : dataset_(dataset), read_(read), label_(std::move(label)), free_bytes_(cache_bytes) {
@@ -44,12 +53,7 @@ absl::StatusOr<std::shared_ptr<const Image>> Backgrounds::Get(size_t index) {
 }
 
 bool Backgrounds::IsBackground(size_t index, const Box& box) const {
-  return std::ranges::none_of(dataset_.items[photos_[index].item].objects, [&](const Object& it) {
-    if (!it.ignored && !IsExample(it, label_)) return false;
-    const int64_t shared = Intersection(it.box, box).area();
-    const int64_t whole = it.ignored ? box.area() : box.area() + it.box.area() - shared;
-    return static_cast<double>(shared) >= kMaxOverlap * static_cast<double>(whole);
-  });
+  return IsNegative(dataset_.items[photos_[index].item], label_, box);
 }
 
 void Backgrounds::AddWarnings(std::vector<std::string>& warnings) const {

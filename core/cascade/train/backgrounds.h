@@ -19,6 +19,9 @@ inline bool IsExample(const Object& object, const std::string& label) {
   return !object.ignored && (label.empty() || object.label == label);
 }
 
+// Whether `box` of the photo is clear enough of examples and ignored regions to be a negative.
+bool IsNegative(const Item& photo, const std::string& label, const Box& box);
+
 // The photos of a dataset in a seeded order, decoded when first needed. Thread-safe.
 class Backgrounds {
  public:
@@ -32,7 +35,6 @@ class Backgrounds {
   // The grey photo; an empty one if it cannot be decoded. Fails only if the reader does.
   absl::StatusOr<std::shared_ptr<const Image>> Get(size_t index);
 
-  // Whether `box` of the photo is clear enough of examples and ignored regions to be a negative.
   bool IsBackground(size_t index, const Box& box) const;
 
   // Names the photos that could not be decoded so far.

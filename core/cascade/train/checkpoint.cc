@@ -69,10 +69,11 @@ uint64_t JobFingerprint(const Dataset& dataset, const TrainOptions& settings) {
       settings.features, settings.haar_mode, settings.window->width, settings.window->height,
       *settings.positives, *settings.negatives, *settings.stages, settings.acceptance_ratio_break,
       settings.loss, settings.min_hit_rate, settings.max_false_alarm_rate, settings.max_weak_count,
-      settings.max_depth, settings.weight_trim_rate, *settings.augmentation, *settings.mirror,
-      settings.seed, distortion.max_x_angle, distortion.max_y_angle, distortion.max_z_angle,
-      distortion.max_intensity_deviation, distortion.transparent_grey.value_or(-1),
-      distortion.transparent_range, distortion.invert_probability, settings.label);
+      settings.max_depth.value_or(1), settings.weight_trim_rate, *settings.augmentation,
+      *settings.mirror, settings.seed, distortion.max_x_angle, distortion.max_y_angle,
+      distortion.max_z_angle, distortion.max_intensity_deviation,
+      distortion.transparent_grey.value_or(-1), distortion.transparent_range,
+      distortion.invert_probability, settings.label);
   for (const Item& item : dataset.items) {
     absl::StrAppendFormat(&text, "\n%d %s", item.kind, item.name);
     for (const auto& [box, label, ignored, outline] : item.objects) {

@@ -29,6 +29,70 @@ absl::Status Rate(const char* name, double value) {
   return Require(value > 0 && value <= 1, name, value, "above 0 and at most 1");
 }
 
+absl::Status Side(const char* name, std::optional<int> side, int low, int high) {
+  if (!side) return absl::OkStatus();
+  return Require(*side >= low && *side <= high && *side % 2 == 1, name, *side,
+                 absl::StrCat("odd, and from ", low, " to ", high));
+}
+
+absl::Status Sides(const char* name, std::optional<Size> size, int low, int high) {
+  if (!size) return absl::OkStatus();
+  absl::Status status = Count(absl::StrCat(name, "'s width").c_str(), size->width, low, high);
+  status.Update(Count(absl::StrCat(name, "'s height").c_str(), size->height, low, high));
+  return status;
+}
+
+// An option of another family would do nothing, which is better said than kept quiet.
+absl::Status CheckOptionsApply(const TrainOptions& options) {
+  const TrainOptions plain;
+  const SoftOptions& soft = options.soft;
+  const PatchOptions& patches = soft.patches;
+  const char* problem = nullptr;
+  if (options.features != FeatureFamily::kPatches &&
+      (soft.recipe == SoftRecipe::kPaper || patches != plain.soft.patches)) {
+    problem = "the paper's recipe and the options of patches need patch features";
+  } else if (!IsSoft(options.features) && soft != plain.soft) {
+    problem = "the number of trees, shrinkage and minimum size are for channel and patch features";
+  } else if (soft.recipe != SoftRecipe::kPaper &&
+             (patches.crop || patches.background_peaks || patches.hamming_taps)) {
+    problem = "the crop, the background peaks and the Hamming window are for the paper's recipe";
+  } else if (IsSoft(options.features) &&
+             (options.haar_mode != plain.haar_mode || options.min_hit_rate != plain.min_hit_rate ||
+              options.max_false_alarm_rate != plain.max_false_alarm_rate ||
+              options.max_weak_count != plain.max_weak_count ||
+              options.acceptance_ratio_break > 0)) {
+    problem = "the Haar mode and a stage's rates and limits are for Haar and LBP features";
+  } else if (soft.recipe == SoftRecipe::kPaper &&
+             (options.stages.value_or(1) > 1 || options.hold_back.value_or(0) > 0 ||
+              options.mirror.value_or(false) || options.positives || options.negatives ||
+              options.augmentation.value_or(Augmentation::kNone) != Augmentation::kNone)) {
+    problem = "the paper's recipe has one stage, takes the samples as they are and holds none back";
+  }
+  return problem == nullptr ? absl::OkStatus() : absl::InvalidArgumentError(problem);
+}
+
+absl::Status ValidateSoftOptions(const SoftOptions& soft) {
+  const PatchOptions& patches = soft.patches;
+  absl::Status status = Count("the number of trees", soft.trees, 1, kMaxSoftTrees);
+  status.Update(InRange("the shrinkage", soft.shrinkage, 0.01, 1));
+  status.Update(Sides("the minimum size", soft.min_size, 1, 100'000));
+  status.Update(Count("the number of dictionary images", patches.dictionary_images, 1, 100));
+  status.Update(Count("the number of points", patches.points, 1, 100));
+  status.Update(Side("the least side of a patch", patches.min_side, 3, kMaxPatchSide));
+  status.Update(Side("the largest side of a patch", patches.max_side, patches.min_side.value_or(3),
+                     kMaxPatchSide));
+  status.Update(Count("the blur", patches.blur, 0, kMaxPatchBlur));
+  status.Update(Sides("the crop", patches.crop, kMinTrainWindowSide, 1024));
+  status.Update(Count("the number of background peaks", patches.background_peaks, 1, 1000));
+  status.Update(Side("the length of the Hamming window", patches.hamming_taps, 1, 255));
+  return status;
+}
+
+int DeepestTree(FeatureFamily family) {
+  if (family == FeatureFamily::kPatches) return 1;
+  return family == FeatureFamily::kChannels ? kMaxChannelTreeDepth : kMaxTreeDepth;
+}
+
 }  // namespace
 
 absl::Status ValidateDistortion(const Distortion& distortion) {
@@ -45,17 +109,13 @@ absl::Status ValidateDistortion(const Distortion& distortion) {
 }
 
 absl::Status ValidateTrainOptions(const TrainOptions& options) {
-  if (options.features != FeatureFamily::kHaar && options.features != FeatureFamily::kLbp) {
+  if (options.features == FeatureFamily::kHog) {
     return absl::InvalidArgumentError(
         "HOG cascades can be run but not trained, and OpenCV no longer loads them; use LBP or "
         "Haar");
   }
-  absl::Status status;
-  if (const auto window = options.window) {
-    status = Count("the window's width", window->width, kMinTrainWindowSide, kMaxTrainWindowSide);
-    status.Update(
-        Count("the window's height", window->height, kMinTrainWindowSide, kMaxTrainWindowSide));
-  }
+  absl::Status status =
+      Sides("the window", options.window, kMinTrainWindowSide, kMaxTrainWindowSide);
   status.Update(Count("the number of positives", options.positives, 1, kMaxStageSamples));
   status.Update(Count("the number of negatives", options.negatives, 1, kMaxStageSamples));
   status.Update(Count("the number of stages", options.stages, 1, kMaxTrainStages));
@@ -66,9 +126,12 @@ absl::Status ValidateTrainOptions(const TrainOptions& options) {
                         "above 0 and below 1"));
   status.Update(Rate("the weight trim rate", options.weight_trim_rate));
   status.Update(Count("the most trees a stage", options.max_weak_count, 1, kMaxWeakCount));
-  status.Update(Count("the depth of a tree", options.max_depth, 1, kMaxTreeDepth));
+  status.Update(Count("the depth of a tree", options.max_depth, 1, DeepestTree(options.features)));
   status.Update(Count("the memory budget in MiB", options.memory_mib, 1, 1 << 20));
   status.Update(ValidateDistortion(options.distortion));
+  status.Update(InRange("the share held back", options.hold_back, 0, 0.5));
+  status.Update(ValidateSoftOptions(options.soft));
+  status.Update(CheckOptionsApply(options));
   return status;
 }
 

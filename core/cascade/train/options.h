@@ -43,13 +43,47 @@ struct Distortion {
   bool operator==(const Distortion&) const = default;
 };
 
+enum class SoftRecipe {
+  kDefault,
+  kPaper,  // Patches only: the published method, with one round of boosting and no mining.
+};
+
+// For patch models. In brackets: the paper's recipe, then the default one.
+struct PatchOptions {
+  std::optional<int> dictionary_images;  // The examples that patches are cut from (8, 16).
+  std::optional<int> points;             // In each; a point gives a patch for each filter (20).
+  std::optional<int> min_side;           // Of a patch; odd (9, 5).
+  std::optional<int> max_side;           // (25, 13)
+  std::optional<int> blur;               // The blur's radius (7, 3).
+  // The paper's recipe only.
+  std::optional<Size> crop;             // The surroundings of an example that are used (200x128).
+  std::optional<int> background_peaks;  // The negatives from each crop (30).
+  std::optional<int> hamming_taps;      // (35)
+
+  bool operator==(const PatchOptions&) const = default;
+};
+
+// For channel and patch models. Their stages are rounds: each boosts a new model from scratch, on
+// the negatives that the one before got wrong.
+struct SoftOptions {
+  SoftRecipe recipe = SoftRecipe::kDefault;
+  std::optional<int> trees;         // In the finished model.
+  std::optional<double> shrinkage;  // Scales every leaf.
+  // The smallest object that the model looks for by default, in pixels of an image.
+  std::optional<Size> min_size;
+  PatchOptions patches;
+
+  bool operator==(const SoftOptions&) const = default;
+};
+
 // What is unset is derived from the data; TrainReport::settings says how.
 struct TrainOptions {
-  FeatureFamily features = FeatureFamily::kLbp;  // Haar or LBP.
+  FeatureFamily features = FeatureFamily::kChannels;  // Any but HOG.
   HaarMode haar_mode = HaarMode::kBasic;
   // The objects to learn, and the model's label. Empty takes every object that is not ignored.
   std::string label;
-  // Derived: the size of a .vec's samples, or else the examples' median shape.
+  // Derived: the size of a .vec's samples, or else the examples' median shape. For channels and
+  // patches it is the object's size in the model, which may add some context round it.
   std::optional<Size> window;
 
   // Samples a stage. More positives than there are uses all, with a warning. Once fewer positives
@@ -67,7 +101,7 @@ struct TrainOptions {
   double min_hit_rate = 0.995;
   double max_false_alarm_rate = 0.5;
   int max_weak_count = 100;
-  int max_depth = 1;  // Of a tree; 1 gives stumps.
+  std::optional<int> max_depth;  // Of a tree; 1 gives stumps. Derived: 1, but for channels.
   // Features are chosen on the heaviest samples that hold this share of the weight.
   double weight_trim_rate = 0.95;
 
@@ -79,8 +113,13 @@ struct TrainOptions {
 
   uint64_t seed = 1;
   // For samples, feature values and decoded images together. It changes the speed, not the model.
-  // Derived: 512, or what the samples need.
+  // Derived: 448 (640 for channels and patches), or what the samples need.
   std::optional<int> memory_mib;
+
+  // The share of the data that is kept out of training, to measure the model and to set its default
+  // threshold. Derived: 0.2, given 20 examples; Haar and LBP hold back only photos with boxes.
+  std::optional<double> hold_back;
+  SoftOptions soft;
 
   bool operator==(const TrainOptions&) const = default;
 };
@@ -91,6 +130,7 @@ inline constexpr int kMaxStageSamples = 1'000'000;  // Of each class.
 inline constexpr int kMaxTrainStages = 100;
 inline constexpr int kMaxWeakCount = 2000;
 inline constexpr int kMaxTreeDepth = 12;
+inline constexpr int kMaxSoftTrees = 4000;
 
 // Fail with INVALID_ARGUMENT, naming the option and its range.
 CASCADE_EXPORT absl::Status ValidateTrainOptions(const TrainOptions& options);

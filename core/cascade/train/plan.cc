@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <string>
 
 #include <absl/strings/str_format.h>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/dataset/vec.h"
-#include "cascade/image/decode.h"
-#include "cascade/train/backgrounds.h"
 #include "cascade/train/stage_trainer.h"
+#include "cascade/train/survey.h"
 
 namespace cascade {
 namespace {
@@ -20,74 +17,6 @@ constexpr size_t kMebibyte = 1 << 20;
 constexpr size_t kDefaultMemory = 448 * kMebibyte;
 // Without a budget from the user, a job that needs more than this is taken for a mistake.
 constexpr size_t kMaxDefaultMemory = 4096 * kMebibyte;
-// So many crops show the shape of all.
-constexpr size_t kCropsMeasured = 64;
-// With no more crops than this, and nothing else, each is taken for a picture of a flat object.
-constexpr size_t kMaxDistortedCrops = 5;
-
-// What the examples are like.
-struct Survey {
-  std::vector<Size> shapes;
-  std::optional<Size> vec_size;
-  std::set<std::string> labels;
-  size_t crops = 0;
-};
-
-absl::StatusOr<size_t> SurveyVec(const Item& item, const std::string& bytes, Survey& survey,
-                                 Plan& plan) {
-  const absl::StatusOr<VecInfo> vec = InspectVec(bytes);
-  if (!vec.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(item.name, ": ", vec.status().message()));
-  }
-  if (!survey.vec_size) survey.vec_size = plan.settings.window.value_or(vec->size);
-  if (survey.vec_size->area() != vec->size.area()) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "the window is %dx%d, but the samples of %s have %d pixels and look like %dx%d",
-        survey.vec_size->width, survey.vec_size->height, item.name, vec->size.area(),
-        vec->size.width, vec->size.height));
-  }
-  if (vec->declared != vec->count) {
-    plan.warnings.push_back(absl::StrFormat("%s holds %d samples, though its header says %d.",
-                                            item.name, vec->count, vec->declared));
-  }
-  return vec->count;
-}
-
-absl::StatusOr<Survey> SurveyExamples(const Dataset& dataset, const ItemReader& read, Plan& plan) {
-  Survey survey;
-  const size_t crops = std::ranges::count(dataset.items, ItemKind::kCrop, &Item::kind);
-  for (size_t index = 0; index < dataset.items.size(); ++index) {
-    const Item& item = dataset.items[index];
-    size_t count = 0;
-    if (item.kind == ItemKind::kVec) {
-      CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read(index));
-      CASCADE_ASSIGN_OR_RETURN(count, SurveyVec(item, bytes, survey, plan));
-    } else if (item.kind == ItemKind::kCrop) {
-      count = 1;
-      if (!plan.settings.window && survey.crops % (1 + crops / kCropsMeasured) == 0) {
-        CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read(index));
-        if (const auto crop = DecodeImage(bytes); crop.ok()) survey.shapes.push_back(crop->size());
-      }
-      ++survey.crops;
-    } else {
-      for (const Object& object : item.objects) {
-        if (!IsExample(object, plan.settings.label)) continue;
-        ++count;
-        survey.labels.insert(object.label);
-        if (!object.box.empty()) survey.shapes.push_back(object.box.size());
-      }
-    }
-    if (count > 0) plan.sources.push_back({index, count});
-    plan.examples += count;
-  }
-  return survey;
-}
-
-double Quantile(std::vector<double> values, double share) {
-  const auto at = values.begin() + static_cast<size_t>(share * values.size());
-  std::ranges::nth_element(values, at);
-  return *at;
-}
 
 // The median shape. A scan finds nothing smaller than the window, so it shrinks for small objects.
 Size WindowFor(const std::vector<Size>& shapes) {
@@ -107,15 +36,9 @@ Size WindowFor(const std::vector<Size>& shapes) {
                      : Size{shorter, side(shorter / aspect)};
 }
 
-void DeriveCounts(const Survey& survey, Plan& plan) {
+void DeriveCounts(Plan& plan) {
   TrainOptions& settings = plan.settings;
-  if (!settings.augmentation) {
-    const bool few_crops = survey.crops == plan.examples && survey.crops <= kMaxDistortedCrops;
-    settings.augmentation = survey.vec_size ? Augmentation::kNone
-                            : few_crops     ? Augmentation::kDistort
-                                            : Augmentation::kJitter;
-  }
-  settings.mirror = settings.mirror.value_or(settings.augmentation == Augmentation::kJitter);
+  settings.max_depth = settings.max_depth.value_or(1);
   settings.stages = settings.stages.value_or(20);
 
   const bool endless = settings.augmentation != Augmentation::kNone;
@@ -168,19 +91,8 @@ absl::StatusOr<Plan> MakePlan(const Dataset& dataset, const ItemReader& read,
   CASCADE_ASSIGN_OR_RETURN(const Survey survey, SurveyExamples(dataset, read, plan));
   TrainOptions& settings = plan.settings;
   if (survey.vec_size) settings.window = survey.vec_size;
-  if (!settings.window) {
-    if (survey.shapes.empty()) {
-      return absl::InvalidArgumentError("no example is a picture that can be decoded");
-    }
-    settings.window = WindowFor(survey.shapes);
-  }
-  if (survey.labels.size() == 1 && settings.label.empty()) settings.label = *survey.labels.begin();
-  if (survey.labels.size() > 1) {
-    plan.warnings.push_back(absl::StrFormat(
-        "Objects with %d different labels are learnt as one kind; name a label to learn it alone.",
-        survey.labels.size()));
-  }
-  DeriveCounts(survey, plan);
+  if (!settings.window) settings.window = WindowFor(survey.shapes);
+  DeriveCounts(plan);
   CASCADE_RETURN_IF_ERROR(ValidateTrainOptions(settings));
   CASCADE_RETURN_IF_ERROR(ShareMemory(plan));
   return plan;

@@ -144,7 +144,7 @@ std::vector<RoundReport> StageTrainer::AddStage(std::span<const ImageView> sampl
                    std::span(memory_.get(), bytes_).subspan(LeastBytes(settings_)));
     Booster booster(pool, positives, samples.size() - positives,
                     {.loss = settings_.loss,
-                     .max_depth = settings_.max_depth,
+                     .max_depth = settings_.max_depth.value_or(1),
                      .shrinkage = recipe.shrinkage,
                      .positive_share = recipe.positive_share,
                      .search = SearchFor(settings_, Smooths(index, positives), stop),

@@ -13,6 +13,9 @@ enum Stream : uint64_t {
   kTileOrderStream,
   kHitOrderStream,
   kStageStream,
+  kHoldBackStream,
+  kRandomNegativeStream,
+  kDictionaryStream,
 };
 
 }  // namespace cascade

@@ -11,11 +11,13 @@
 #include "cascade/base/status_macros.h"
 #include "cascade/train/backgrounds.h"
 #include "cascade/train/checkpoint.h"
+#include "cascade/train/holdout.h"
 #include "cascade/train/miner.h"
 #include "cascade/train/plan.h"
 #include "cascade/train/positives.h"
 #include "cascade/train/progress_meter.h"
 #include "cascade/train/refill.h"
+#include "cascade/train/soft/train_soft.h"
 #include "cascade/train/stage_trainer.h"
 #include "cascade/train/verdict.h"
 #include "cascade/train/warnings.h"
@@ -188,8 +190,13 @@ absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read
                                   const TrainOptions& options, const TrainHooks& hooks,
                                   std::string_view checkpoint) {
   CASCADE_RETURN_IF_ERROR(CheckTraining(dataset, options));
-  CASCADE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(dataset, read, options));
-  return Job(dataset, read, plan, hooks).Run(checkpoint);
+  if (IsSoft(options.features)) return TrainSoftCascade(dataset, read, options, hooks);
+  const auto train = [&](const Dataset& part, const ItemReader& read_part,
+                         const TrainOptions& settings) -> absl::StatusOr<TrainResult> {
+    CASCADE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(part, read_part, settings));
+    return Job(part, read_part, plan, hooks).Run(checkpoint);
+  };
+  return TrainAndMeasure(dataset, read, options, hooks, train);
 }
 
 absl::StatusOr<Model> ModelOfCheckpoint(std::string_view checkpoint) {

@@ -24,7 +24,7 @@ struct TrainHooks {
   // Called up to ten times a second.
   std::function<void(const TrainProgress&)> on_progress;
   // Called once the settings are derived, and after each stage. `checkpoint` is empty until there
-  // is a stage; it takes about 8 bytes a negative beside the model. An error ends Train with it.
+  // is a stage; it takes about 12 bytes a negative beside the model. An error ends Train with it.
   std::function<absl::Status(const TrainReport& report, std::string_view checkpoint)> on_report;
 };
 
@@ -40,9 +40,10 @@ CASCADE_EXPORT absl::Status CheckTraining(const Dataset& dataset, const TrainOpt
 // Trains a cascade on the threads of the caller's pool. Examples are crops, .vec samples and the
 // objects of photos; negatives are the rest of the photos. The model's bytes depend on the data and
 // the options alone, also when training goes on from the `checkpoint` of an earlier call with both
-// the same. A picture that cannot be decoded is left out with a warning.
-// Fails with INVALID_ARGUMENT if the options or the data allow no stage, FAILED_PRECONDITION if
-// the checkpoint is damaged or belongs to another job, or the error of `read` or `on_report`.
+// the same; channel and patch models, which take seconds, start again instead. A picture that
+// cannot be decoded is left out with a warning. Fails with INVALID_ARGUMENT if the options or the
+// data allow no stage, FAILED_PRECONDITION if the checkpoint is damaged or belongs to another job,
+// or the error of `read` or `on_report`.
 CASCADE_EXPORT absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read,
                                                  const TrainOptions& options,
                                                  const TrainHooks& hooks = {},

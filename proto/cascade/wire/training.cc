@@ -51,6 +51,42 @@ Distortion ReadDistortion(const v1::Distortion& from) {
   return to;
 }
 
+v1::SoftOptions WriteSoftOptions(const SoftOptions& soft) {
+  v1::SoftOptions message;
+  message.set_recipe(ToWire<v1::Recipe>(soft.recipe));
+  if (soft.trees) message.set_trees(*soft.trees);
+  if (soft.shrinkage) message.set_shrinkage(*soft.shrinkage);
+  if (soft.min_size) *message.mutable_min_size() = ToProto(*soft.min_size);
+  const PatchOptions& from = soft.patches;
+  v1::PatchOptions& to = *message.mutable_patches();
+  if (from.dictionary_images) to.set_dictionary_images(*from.dictionary_images);
+  if (from.points) to.set_points(*from.points);
+  if (from.min_side) to.set_min_side(*from.min_side);
+  if (from.max_side) to.set_max_side(*from.max_side);
+  if (from.blur) to.set_blur(*from.blur);
+  if (from.background_peaks) to.set_background_peaks(*from.background_peaks);
+  if (from.hamming_taps) to.set_hamming_taps(*from.hamming_taps);
+  if (from.crop) *to.mutable_crop() = ToProto(*from.crop);
+  return message;
+}
+
+// All but the recipe.
+void ReadSoftOptions(const v1::SoftOptions& message, SoftOptions& soft) {
+  if (message.has_trees()) soft.trees = message.trees();
+  if (message.has_shrinkage()) soft.shrinkage = message.shrinkage();
+  if (message.has_min_size()) soft.min_size = FromProto(message.min_size());
+  const v1::PatchOptions& from = message.patches();
+  PatchOptions& to = soft.patches;
+  if (from.has_dictionary_images()) to.dictionary_images = from.dictionary_images();
+  if (from.has_points()) to.points = from.points();
+  if (from.has_min_side()) to.min_side = from.min_side();
+  if (from.has_max_side()) to.max_side = from.max_side();
+  if (from.has_blur()) to.blur = from.blur();
+  if (from.has_background_peaks()) to.background_peaks = from.background_peaks();
+  if (from.has_hamming_taps()) to.hamming_taps = from.hamming_taps();
+  if (from.has_crop()) to.crop = FromProto(from.crop());
+}
+
 }  // namespace
 
 v1::TrainingOptions ToProto(const TrainOptions& options) {
@@ -67,7 +103,7 @@ v1::TrainingOptions ToProto(const TrainOptions& options) {
   message.set_min_hit_rate(options.min_hit_rate);
   message.set_max_false_alarm_rate(options.max_false_alarm_rate);
   message.set_max_weak_count(options.max_weak_count);
-  message.set_max_depth(options.max_depth);
+  if (options.max_depth) message.set_max_depth(*options.max_depth);
   message.set_weight_trim_rate(options.weight_trim_rate);
   if (options.augmentation) {
     message.set_augmentation(ToWire<v1::Augmentation>(*options.augmentation));
@@ -76,18 +112,22 @@ v1::TrainingOptions ToProto(const TrainOptions& options) {
   *message.mutable_distortion() = WriteDistortion(options.distortion);
   message.set_seed(options.seed);
   if (options.memory_mib) message.set_memory_mib(*options.memory_mib);
+  if (options.hold_back) message.set_hold_back(*options.hold_back);
+  *message.mutable_soft() = WriteSoftOptions(options.soft);
   return message;
 }
 
 absl::StatusOr<TrainOptions> FromProto(const v1::TrainingOptions& message) {
   TrainOptions options;
   if (!ReadChoice<FeatureFamily>(message.features(), options.features)) {
-    return absl::InvalidArgumentError("features must be Haar or LBP");
+    return absl::InvalidArgumentError("features must be channels, Haar, LBP or patches");
   }
   if (!ReadChoice<HaarMode>(message.haar_mode(), options.haar_mode) ||
+      !ReadChoice<SoftRecipe>(message.soft().recipe(), options.soft.recipe) ||
       !ReadChoice<Loss>(message.loss(), options.loss) ||
       !ReadChoice<Augmentation>(message.augmentation(), options.augmentation)) {
-    return absl::InvalidArgumentError("haar_mode, loss or augmentation has an unknown value");
+    return absl::InvalidArgumentError(
+        "haar_mode, recipe, loss or augmentation has an unknown value");
   }
   options.label = message.label();
   if (message.has_window()) options.window = FromProto(message.window());
@@ -108,6 +148,8 @@ absl::StatusOr<TrainOptions> FromProto(const v1::TrainingOptions& message) {
   options.distortion = ReadDistortion(message.distortion());
   if (message.has_seed()) options.seed = message.seed();
   if (message.has_memory_mib()) options.memory_mib = message.memory_mib();
+  if (message.has_hold_back()) options.hold_back = message.hold_back();
+  ReadSoftOptions(message.soft(), options.soft);
   return options;
 }
 

@@ -13,7 +13,7 @@ using test::Between;
 TEST(GroupWindows, MatchesOpenCvOnRandomWindows) {
   size_t groups = 0;
   for (int seed = 0; seed < 300; ++seed) {
-    test::Random random(seed);
+    test::Rng random(seed);
     const int field = Between(random, 5, 300);
     const int sizes = Between(random, 0, 60);
     std::vector<Detection> windows(Between(random, 0, 500));

@@ -45,7 +45,7 @@ bool IsBelow(ImageView window, const HogFeature& feature, double threshold) {
 }
 
 TEST(Hog, FeaturesHaveTheValuesOfOpenCvsTrainer) {
-  test::Random random(4);
+  test::Rng random(4);
   for (int trial = 0; trial < 360; ++trial) {
     const Image window = test::RandomImage(random, {32, 20});
     const HogFeature feature{{8 * Between(random, 0, 2), 4 * Between(random, 0, 1), 8, 8},

@@ -17,7 +17,7 @@ using test::IsInvalid;
 using test::Must;
 
 TEST(Resample, GivesAnyRegionOfWhatOpenCvResizes) {
-  test::Random random(3);
+  test::Rng random(3);
   for (int trial = 0; trial < 300; ++trial) {
     const Size size{Between(random, 1, trial % 2 == 0 ? 400 : 70), Between(random, 1, 40)};
     const Image image = test::RandomImage(random, size);

@@ -11,12 +11,12 @@
 namespace cascade::test {
 namespace {
 
-float Real(Random& random, float low, float high) {
+float Real(Rng& random, float low, float high) {
   return std::uniform_real_distribution(low, high)(random);
 }
 
 // A cell of which `across` by `down` copies fit the window; as often small as large.
-Box RandomCell(Random& random, Size window, int across, int down) {
+Box RandomCell(Rng& random, Size window, int across, int down) {
   const auto side = [&](int room) { return Between(random, 1, Between(random, 1, room)); };
   const int width = side(window.width / across);
   const int height = side(window.height / down);
@@ -25,7 +25,7 @@ Box RandomCell(Random& random, Size window, int across, int down) {
 }
 
 // The same, turned by 45 degrees. Empty if it cannot fit.
-Box RandomTiltedCell(Random& random, Size window, int across) {
+Box RandomTiltedCell(Rng& random, Size window, int across) {
   const int room = std::min(window.width, window.height);
   if (room <= across) return {};
   const int width = Between(random, 1, (room - 1) / across);
@@ -34,7 +34,7 @@ Box RandomTiltedCell(Random& random, Size window, int across) {
           Between(random, 0, window.height - across * width - height), width, height};
 }
 
-HaarFeature RandomHaarFeature(Random& random, Size window, bool may_tilt) {
+HaarFeature RandomHaarFeature(Rng& random, Size window, bool may_tilt) {
   const bool tilted = may_tilt && Between(random, 0, 2) == 0;
   const auto cell = [&](int across) {
     return tilted ? RandomTiltedCell(random, window, across)
@@ -57,7 +57,7 @@ HaarFeature RandomHaarFeature(Random& random, Size window, bool may_tilt) {
 }
 
 // Adds a feature to the model, and returns a split on it.
-Node RandomSplit(Random& random, bool may_tilt, ModelSpec& spec) {
+Node RandomSplit(Rng& random, bool may_tilt, ModelSpec& spec) {
   Node node{.feature =
                 std::visit([](auto& all) { return static_cast<int>(all.size()); }, spec.features)};
   if (auto* haar = std::get_if<std::vector<HaarFeature>>(&spec.features)) {
@@ -76,7 +76,7 @@ Node RandomSplit(Random& random, bool may_tilt, ModelSpec& spec) {
   return node;
 }
 
-Tree RandomTree(Random& random, int nodes, bool may_tilt, ModelSpec& spec) {
+Tree RandomTree(Rng& random, int nodes, bool may_tilt, ModelSpec& spec) {
   Tree tree;
   tree.nodes.resize(nodes);
   std::vector<int*> open;
@@ -99,7 +99,7 @@ Tree RandomTree(Random& random, int nodes, bool may_tilt, ModelSpec& spec) {
 
 }  // namespace
 
-Image RandomImage(Random& random, Size size) {
+Image RandomImage(Rng& random, Size size) {
   Image image(size);
   const auto paint = [&](const Box& box, int base, int slope, int noise) {
     for (int y = box.y; y < box.bottom(); ++y) {
@@ -122,7 +122,7 @@ Image RandomImage(Random& random, Size size) {
   return image;
 }
 
-Model RandomModel(Random& random, const ModelShape& shape) {
+Model RandomModel(Rng& random, const ModelShape& shape) {
   ModelSpec spec{.window = shape.window};
   if (shape.family == FeatureFamily::kLbp) spec.features = std::vector<LbpFeature>();
   if (shape.family == FeatureFamily::kHog) spec.features = std::vector<HogFeature>();

@@ -8,16 +8,16 @@
 
 namespace cascade::test {
 
-using Random = std::mt19937;
+using Rng = std::mt19937;
 
 // From `low` to `high`, both included.
-inline int Between(Random& random, int low, int high) {
+inline int Between(Rng& random, int low, int high) {
   return std::uniform_int_distribution(low, high)(random);
 }
 
 // Noise, smooth ramps, flat areas and blocks of pure black and white, which push sums to their
 // ends.
-Image RandomImage(Random& random, Size size);
+Image RandomImage(Rng& random, Size size);
 
 struct ModelShape {
   FeatureFamily family = FeatureFamily::kHaar;
@@ -29,7 +29,7 @@ struct ModelShape {
 
 // A valid model whose stages each pass a good part of the windows. Its Haar features are both of
 // the kinds that trainers make and arbitrary ones; its leaves often sum to exactly a threshold.
-Model RandomModel(Random& random, const ModelShape& shape);
+Model RandomModel(Rng& random, const ModelShape& shape);
 
 // Calls `test` once with each instruction set in use.
 void OnEveryInstructionSet(const std::function<void()>& test);

@@ -25,7 +25,7 @@ struct Trial {
 
 // Most windows are of the usual size. Some are large, and some images span several tiles each way.
 Trial RandomTrial(FeatureFamily family, int seed, bool branches) {
-  test::Random random(seed);
+  test::Rng random(seed);
   const int largest = seed % 10 == 9 ? 220 : seed % 4 == 3 ? 70 : 26;
   const Size window{Between(random, largest / 7, largest), Between(random, largest / 7, largest)};
   const Size extra = seed % 6 == 0   ? Size{Between(random, 520, 1100), Between(random, 0, 24)}
@@ -65,7 +65,7 @@ TEST_P(EachFamily, RandomModelsGiveTheReferencesHits) {
 }
 
 TEST_P(EachFamily, AcceptsJudgesACutOutWindowAsTheReferenceDoes) {
-  test::Random random(1);
+  test::Rng random(1);
   const Scanner scanner(test::RandomModel(random, {.family = GetParam(), .stages = 2}));
   const Image image = test::RandomImage(random, {200, 200});
   const auto levels = Must(PlanPyramid({24, 24}, {24, 24}, {}));
@@ -114,7 +114,7 @@ TEST(Scanner, SkippingCarriesAcrossTiles) {
 
 class ModelWithoutStages : public testing::Test {
  protected:
-  test::Random random_{2};
+  test::Rng random_{2};
   const Scanner scanner_{
       Must(Model::Create({.window = {8, 8}, .features = std::vector<LbpFeature>()}))};
   const Image image_ = test::RandomImage(random_, {900, 700});

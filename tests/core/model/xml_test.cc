@@ -65,7 +65,7 @@ TEST(ModelXml, NamesTheLineAndTheCause) {
 
 TEST(ModelXml, RandomModelsReadBackTheSame) {
   for (int seed = 0; seed < 30; ++seed) {
-    test::Random random(seed);
+    test::Rng random(seed);
     const Model model = test::RandomModel(
         random,
         {.family = static_cast<FeatureFamily>(seed % 3), .max_tree_nodes = 5, .branches = true});

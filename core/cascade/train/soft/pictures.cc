@@ -1,0 +1,83 @@
+#include "cascade/train/soft/pictures.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/base/thread_pool.h"
+#include "cascade/boost/random.h"
+#include "cascade/dataset/vec.h"
+#include "cascade/image/decode.h"
+#include "cascade/train/streams.h"
+#include "cascade/train/warnings.h"
+
+namespace cascade {
+
+Pictures::Pictures(const Dataset& dataset, const ItemReader& read, const SoftPlan& plan,
+                   const StopCheck& stop)
+    : dataset_(dataset),
+      read_(read),
+      stop_(stop),
+      colour_(plan.colour),
+      free_bytes_(plan.photo_cache_bytes),
+      cached_(dataset.items.size()),
+      decoding_(dataset.items.size()) {
+  for (const size_t index :
+       Random({plan.settings.seed, kBackgroundOrderStream}).Permutation(dataset.items.size())) {
+    if (item(index).kind == ItemKind::kPhoto) photos_.push_back(index);
+  }
+}
+
+absl::Status Pictures::ForEach(std::span<const size_t> items, const Visit& visit,
+                               const std::function<void(size_t)>& on_progress) {
+  const size_t batch = 16 * CurrentThreadCount();
+  for (size_t done = 0; done < items.size(); done += batch) {
+    std::vector<absl::Status> results(std::min(batch, items.size() - done));
+    ParallelFor(results.size(),
+                [&](size_t i) { results[i] = VisitItem(items[done + i], done + i, visit); });
+    for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
+    if (on_progress) on_progress(done + results.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Pictures::VisitItem(size_t index, size_t i, const Visit& visit) {
+  if (ShouldStop(stop_)) return absl::CancelledError("training was stopped");
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const ScanImage> picture = cached_[index];
+  lock.unlock();
+  if (picture) return visit(i, 0, *picture);
+
+  CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read_(index));
+  const ScanImage::Needs needs{.octaves = true, .colour = colour_};
+  if (item(index).kind == ItemKind::kVec) {
+    CASCADE_ASSIGN_OR_RETURN(const VecInfo vec, InspectVec(bytes));
+    CASCADE_ASSIGN_OR_RETURN(const std::vector<Image> crops, ReadVec(bytes, vec.size));
+    std::vector<absl::Status> results(crops.size());
+    ParallelFor(crops.size(),
+                [&](size_t n) { results[n] = visit(i, n, ScanImage(crops[n], needs)); });
+    for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
+    return absl::OkStatus();
+  }
+  absl::StatusOr<Image> image =
+      DecodeImage(bytes, colour_ ? PixelFormat::kRgb : PixelFormat::kGrey);
+  const absl::Status decoding = image.status();
+  if (image.ok()) picture = std::make_shared<const ScanImage>(*std::move(image), needs);
+  lock.lock();
+  decoding_[index] = decoding;
+  if (!picture) return absl::OkStatus();
+  if (item(index).kind == ItemKind::kPhoto && picture->bytes() <= free_bytes_) {
+    free_bytes_ -= picture->bytes();
+    cached_[index] = picture;
+  }
+  lock.unlock();
+  return visit(i, 0, *picture);
+}
+
+void Pictures::AddWarnings(std::vector<std::string>& warnings) const {
+  for (size_t index = 0; index < decoding_.size(); ++index) {
+    if (!decoding_[index].ok()) WarnUnreadable(warnings, item(index).name, decoding_[index]);
+  }
+}
+
+}  // namespace cascade

@@ -1,0 +1,154 @@
+#include "cascade/train/soft/train_soft.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include "cascade/base/status_macros.h"
+#include "cascade/train/checkpoint.h"
+#include "cascade/train/soft/examples.h"
+#include "cascade/train/soft/mining.h"
+#include "cascade/train/soft/paper_recipe.h"
+#include "cascade/train/soft/round.h"
+#include "cascade/train/verdict.h"
+#include "cascade/train/warnings.h"
+
+namespace cascade {
+namespace {
+
+// The first models make mistakes everywhere, so few photos give enough of them.
+constexpr size_t kFirstPhotos = 48;
+
+// Rounds of boosting from scratch, each on what the model before got wrong. The last is as large as
+// the one before and takes in the data that was held back, so one pass over that data both mines it
+// and measures a model whose scores are like the final one's.
+class SoftJob {
+ public:
+  SoftJob(const Dataset& dataset, const ItemReader& read, const SoftPlan& plan,
+          const TrainHooks& hooks)
+      : plan_(plan),
+        settings_(plan.settings),
+        hooks_(hooks),
+        pictures_(dataset, read, plan, hooks.stop),
+        meter_(hooks.on_progress),
+        result_{.report = {.settings = settings_,
+                           .examples = static_cast<int>(plan.examples),
+                           .backgrounds = static_cast<int>(pictures_.photos().size()),
+                           .warnings = plan.warnings}} {}
+
+  absl::StatusOr<TrainResult> Run() && {
+    const absl::Status status = TrainRounds();
+    const bool stopped = !status.ok() && ShouldStop(hooks_.stop);
+    if (!stopped) CASCADE_RETURN_IF_ERROR(status);
+    Conclude(stopped ? Stopped(report()) : AllStagesDone(report()), report());
+    return std::move(result_);
+  }
+
+ private:
+  TrainReport& report() { return result_.report; }
+
+  absl::Status TrainRounds() {
+    if (hooks_.on_report) CASCADE_RETURN_IF_ERROR(hooks_.on_report(report(), {}));
+    if (settings_.features == FeatureFamily::kChannels) {
+      return TrainWithMining(*MakeChannelFamily(plan_.blank.window, plan_.colour));
+    }
+    CASCADE_ASSIGN_OR_RETURN(const auto family, PatchFamily::Create(plan_, pictures_));
+    if (settings_.soft.recipe != SoftRecipe::kPaper) return TrainWithMining(*family);
+
+    meter_.BeginStage(0);
+    CASCADE_ASSIGN_OR_RETURN(PaperSamples samples,
+                             MakePaperSamples(plan_, *family, pictures_, meter_));
+    negatives_ = std::move(samples.negatives);
+    return Boost(*family, samples.positives, *settings_.soft.trees,
+                 {.windows_scanned = samples.windows, .acceptance_ratio = 1});
+  }
+
+  absl::Status TrainWithMining(const SoftFamily& family) {
+    CASCADE_ASSIGN_OR_RETURN(
+        const Positives positives,
+        MakeSoftPositives(plan_, family, pictures_, meter_, report().warnings));
+    SoftMiner miner(plan_, family, pictures_, meter_);
+    const size_t most = *settings_.negatives;
+    const int rounds = *settings_.stages;
+    for (int round = 0; round < rounds; ++round) {
+      meter_.BeginStage(round);
+      const int left = rounds - 1 - round;
+      const SoftMiner::Request request{
+          .quota = (most + 1) / 2,
+          .max_photos = round == 1 && left > 0 ? kFirstPhotos : SIZE_MAX,
+          .with_held_back = left == 0};
+      CASCADE_ASSIGN_OR_RETURN(
+          Harvest harvest, round == 0
+                               ? miner.DrawAtRandom({request.quota, 8 * kFirstPhotos, left == 0})
+                               : miner.Mine(*result_.model, request));
+      report().held_back = std::move(harvest.held_back);
+      threshold_ = harvest.threshold;
+      // The old ones stay, the easiest going first: without them a model forgets what it knew.
+      negatives_.insert(negatives_.begin(), std::make_move_iterator(harvest.negatives.begin()),
+                        std::make_move_iterator(harvest.negatives.end()));
+      negatives_.resize(std::min(negatives_.size(), most));
+
+      const int trees =
+          std::max(*settings_.soft.trees >> std::min(2 * std::max(left - 1, 0), 5), 1);
+      const size_t count = left == 0 ? positives.samples.size() : positives.not_held_back;
+      CASCADE_RETURN_IF_ERROR(Boost(family, std::span(positives.samples).first(count), trees,
+                                    {.windows_scanned = harvest.windows,
+                                     .acceptance_ratio = 1.0 * harvest.false_alarms /
+                                                         std::max<int64_t>(harvest.windows, 1)}));
+    }
+    return absl::OkStatus();
+  }
+
+  // Makes the next model, and reports it.
+  absl::Status Boost(const SoftFamily& family, std::span<const Sample> positives, int trees,
+                     StageReport stage) {
+    pictures_.AddWarnings(report().warnings);
+    if (positives.empty()) return Failure("no example could be used");
+    if (negatives_.empty()) {
+      return Failure("the photos have no background that is clear of objects and large enough");
+    }
+    const int round = static_cast<int>(report().stages.size());
+    RoundResult boosted =
+        BoostRound(plan_, family, positives, negatives_, trees, round, hooks_.stop, meter_);
+    if (ShouldStop(hooks_.stop)) return absl::CancelledError("training was stopped");
+    if (boosted.rates.empty()) return Failure("no feature tells the examples from the backgrounds");
+    if (settings_.soft.recipe != SoftRecipe::kPaper) {
+      boosted.spec.min_score = threshold_.value_or(boosted.weak_positive / 3);
+    }
+    CASCADE_ASSIGN_OR_RETURN(result_.model, Model::Create(std::move(boosted.spec)));
+
+    stage.positives_kept = stage.positives_consumed = static_cast<int>(positives.size());
+    stage.negatives = static_cast<int>(negatives_.size());
+    stage.rounds = std::move(boosted.rates);
+    stage.seconds = meter_.EndStage(*settings_.stages - 1 - round, 1);
+    report().stages.push_back(std::move(stage));
+    if (!hooks_.on_report) return absl::OkStatus();
+    return hooks_.on_report(report(), WriteCheckpoint({.model = *result_.model}));
+  }
+
+  absl::Status Failure(const char* cause) {
+    return absl::InvalidArgumentError(absl::StrFormat("no model could be trained: %s. %s", cause,
+                                                      absl::StrJoin(report().warnings, " ")));
+  }
+
+  const SoftPlan& plan_;
+  const TrainOptions& settings_;
+  const TrainHooks& hooks_;
+  Pictures pictures_;
+  ProgressMeter meter_;
+  std::vector<Sample> negatives_;
+  std::optional<float> threshold_;
+  TrainResult result_;
+};
+
+}  // namespace
+
+absl::StatusOr<TrainResult> TrainSoftCascade(const Dataset& dataset, const ItemReader& read,
+                                             const TrainOptions& options, const TrainHooks& hooks) {
+  CASCADE_ASSIGN_OR_RETURN(const SoftPlan plan, MakeSoftPlan(dataset, read, options));
+  return SoftJob(dataset, read, plan, hooks).Run();
+}
+
+}  // namespace cascade

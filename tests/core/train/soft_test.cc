@@ -1,0 +1,178 @@
+#include <gmock/gmock.h>
+
+#include "cascade/base/thread_pool.h"
+#include "cascade/eval/evaluate.h"
+#include "cascade/model/xml.h"
+#include "cascade/train/train.h"
+#include "tests/core/train/toy_data.h"
+#include "tests/support/status.h"
+
+namespace cascade {
+namespace {
+
+using test::IsInvalid;
+using test::Must;
+using testing::Contains;
+using testing::HasSubstr;
+
+// Each photo has one ring, of a side from `least` to `most`.
+test::ToyData RingPhotos(int count, uint64_t seed, int least = 20, int most = 44) {
+  test::ToyData data;
+  Random random({seed});
+  for (int i = 0; i < count; ++i) {
+    Image photo = test::Clutter({120, 90}, random.Next());
+    const int side = least + static_cast<int>(random.Below(most - least + 1));
+    const Box box{static_cast<int>(random.Below(120 - side)),
+                  static_cast<int>(random.Below(90 - side)), side, side};
+    test::DrawRing(photo, box, 0.6);
+    data.Add(ItemKind::kPhoto, photo, {{box, "ring"}});
+  }
+  return data;
+}
+
+TrainOptions Small(FeatureFamily features) {
+  TrainOptions options{
+      .features = features, .positives = 300, .negatives = 600, .soft = {.trees = 64}};
+  if (features == FeatureFamily::kPatches) {
+    options.window = {20, 20};
+    options.soft.patches = {.dictionary_images = 4, .points = 6};
+  }
+  return options;
+}
+
+Evaluation Measure(const Model& model, const test::ToyData& data) {
+  return Must(Evaluate(Scanner(model), data.dataset, data.reader()));
+}
+
+class SoftTraining : public testing::TestWithParam<FeatureFamily> {};
+INSTANTIATE_TEST_SUITE_P(Train, SoftTraining,
+                         testing::Values(FeatureFamily::kChannels, FeatureFamily::kPatches));
+
+TEST_P(SoftTraining, LearnsFromTwentyBoxesAndSetsAThreshold) {
+  const test::ToyData data = RingPhotos(20, 1);
+  const auto [model, report] = Must(Train(data.dataset, data.reader(), Small(GetParam())));
+  EXPECT_EQ(model->spec().label, "ring");
+  ASSERT_TRUE(report.held_back);
+  EXPECT_EQ(report.held_back->objects, 4);
+  EXPECT_LT(report.stages[0].positives_kept, report.stages.back().positives_kept);
+
+  const Evaluation unseen = Measure(*model, RingPhotos(20, 2));
+  EXPECT_GE(unseen.figures.average_precision, 0.95);
+  EXPECT_GE(unseen.at_model_threshold->f1, 0.9);
+}
+
+TEST_P(SoftTraining, GivesTheSameBytesAtAnyThreadCountAndMemory) {
+  const test::ToyData data = RingPhotos(8, 3);
+  std::vector<std::string> files;
+  for (const auto& [threads, memory] : {std::pair(1, 500), std::pair(3, 6)}) {
+    TrainOptions options = Small(GetParam());
+    options.memory_mib = memory;
+    options.stages = 2;
+    ThreadPool(threads).Run([&] {
+      files.push_back(WriteModelXml(*Must(Train(data.dataset, data.reader(), options)).model));
+    });
+  }
+  EXPECT_TRUE(files[0] == files[1]);
+}
+
+TEST(ChannelTraining, LearnsFromCropsAndFindsSmallAndOverhangingObjects) {
+  test::ToyData data;
+  for (int i = 0; i < 60; ++i) data.Add(ItemKind::kCrop, test::RingCrop({28, 28}, i, 0.7));
+  data.AddBackgrounds(10, {120, 90});
+  const auto [model, report] =
+      Must(Train(data.dataset, data.reader(), Small(FeatureFamily::kChannels)));
+  EXPECT_EQ(report.held_back->objects, 12);
+
+  Image scene = test::Clutter({140, 90}, 99);
+  const Box small{80, 20, 18, 18};
+  const Box cut_off{6, 30, 40, 40};
+  for (const Box& box : {small, cut_off}) test::DrawRing(scene, box, 0.7);
+  const auto found = Must(Detect(Scanner(*model), scene.view().Crop({10, 0, 130, 90})));
+  for (const Box& box : {Box{70, 20, 18, 18}, Box{0, 30, 36, 40}}) {
+    EXPECT_TRUE(std::ranges::any_of(found, [&](const Detection& it) {
+      return Iou(it.box, box) > 0.6;
+    })) << box.width;
+  }
+}
+
+TEST(ChannelTraining, LearnsFromOnePicture) {
+  test::ToyData data;
+  data.Add(ItemKind::kCrop, test::RingCrop({60, 60}, 1, 1));
+  data.AddBackgrounds(10, {120, 90});
+  const auto [model, report] =
+      Must(Train(data.dataset, data.reader(), Small(FeatureFamily::kChannels)));
+  EXPECT_EQ(report.settings.augmentation, Augmentation::kDistort);
+  EXPECT_GE(Measure(*model, RingPhotos(10, 4, 28)).figures.average_precision, 0.9);
+}
+
+TEST(ChannelTraining, ListsOddBoxesAndBrokenFilesAndGoesOn) {
+  test::ToyData data = RingPhotos(10, 5);
+  data.dataset.items[2].objects.push_back({{3, 4, 90, 5}, "ring"});
+  data.AddFile(ItemKind::kPhoto, "not a picture");
+  const TrainResult result =
+      Must(Train(data.dataset, data.reader(), Small(FeatureFamily::kChannels)));
+  EXPECT_THAT(result.report.warnings, Contains(HasSubstr("90x5 at 3,4 in file2")));
+  EXPECT_THAT(result.report.warnings, Contains(HasSubstr("file10 was left out")));
+}
+
+TEST(ChannelTraining, StoppingKeepsTheLastRoundsModel) {
+  const test::ToyData data = RingPhotos(10, 6);
+  std::string checkpoint;
+  const TrainHooks hooks{.stop = [&] { return !checkpoint.empty(); },
+                         .on_report =
+                             [&](const TrainReport&, std::string_view bytes) {
+                               checkpoint = bytes;
+                               return absl::OkStatus();
+                             }};
+  const auto [model, report] =
+      Must(Train(data.dataset, data.reader(), Small(FeatureFamily::kChannels), hooks));
+  EXPECT_EQ(report.stop_reason, StopReason::kStopped);
+  EXPECT_EQ(report.stages.size(), 1);
+  EXPECT_TRUE(Must(ModelOfCheckpoint(checkpoint)).spec() == model->spec());
+}
+
+TEST(PaperRecipe, TrainsOneStageOnTheExamplesThatGaveNoPatches) {
+  const test::ToyData data = RingPhotos(43, 7, 24, 24);
+  const auto [model, report] = Must(Train(data.dataset, data.reader(),
+                                          {.features = FeatureFamily::kPatches,
+                                           .window = Size{24, 24},
+                                           .soft = {.recipe = SoftRecipe::kPaper,
+                                                    .trees = 30,
+                                                    .patches = {.dictionary_images = 3,
+                                                                .points = 10,
+                                                                .max_side = 13,
+                                                                .blur = 2,
+                                                                .hamming_taps = 9}}}));
+  ASSERT_EQ(model->spec().stages.size(), 1);
+  EXPECT_EQ(report.stages[0].positives_kept, 40);
+  EXPECT_EQ(report.stages[0].negatives, 40 * 30);
+  EXPECT_EQ(model->spec().min_score, std::nullopt);
+  EXPECT_EQ(Must(PlanPyramid({256, 256}, *model, {})).size(), 1);
+  EXPECT_GE(Measure(*model, RingPhotos(20, 8, 24, 24)).figures.average_precision, 0.9);
+}
+
+TEST(HoldingBack, SetsACascadesThresholdUnlessTurnedOff) {
+  const test::ToyData data = RingPhotos(30, 9);
+  TrainOptions options{
+      .features = FeatureFamily::kLbp, .positives = 300, .negatives = 500, .stages = 5};
+  const TrainResult measured = Must(Train(data.dataset, data.reader(), options));
+  EXPECT_EQ(measured.report.examples, 24);
+  EXPECT_EQ(measured.model->spec().min_score,
+            measured.report.held_back.value().best_f1.value().threshold);
+  options.hold_back = 0;
+  const TrainResult plain = Must(Train(data.dataset, data.reader(), options));
+  EXPECT_EQ(plain.report.examples, 30);
+  EXPECT_EQ(plain.model->spec().min_score, std::nullopt);
+}
+
+TEST(TrainOptions, ThoseOfAnotherFamilyAreRefused) {
+  EXPECT_THAT(ValidateTrainOptions({.soft = {.recipe = SoftRecipe::kPaper}}),
+              IsInvalid("need patch"));
+  EXPECT_THAT(ValidateTrainOptions({.min_hit_rate = 0.9}), IsInvalid("for Haar and LBP"));
+  EXPECT_THAT(ValidateTrainOptions({.features = FeatureFamily::kLbp, .soft = {.trees = 9}}),
+              IsInvalid("for channel and patch"));
+  EXPECT_THAT(ValidateTrainOptions({.max_depth = 5}), IsInvalid("from 1 to 4"));
+}
+
+}  // namespace
+}  // namespace cascade
