@@ -52,7 +52,10 @@ WeightedSamples Thin(const WeightedSamples& samples, size_t count, Random& rando
     const Moments value = samples.moments[i];
     if (value.weight >= step) {
       kept.Add(samples.indices[i], value);
-    } else if ((owed += value.weight) >= step) {
+      continue;
+    }
+    owed += value.weight;
+    if (owed >= step) {
       owed -= step;
       kept.Add(samples.indices[i],
                {static_cast<int32_t>(step), static_cast<int32_t>(step * value.sum / value.weight)});

@@ -41,7 +41,7 @@ absl::StatusOr<std::shared_ptr<const Image>> Backgrounds::Get(size_t index) {
   if (const std::scoped_lock lock(mutex_); photo.cached) return photo.cached;
   CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read_(photo.item));
   absl::StatusOr<Image> decoded = DecodeImage(bytes);
-  const auto image = std::make_shared<const Image>(decoded.ok() ? std::move(*decoded) : Image());
+  auto image = std::make_shared<const Image>(decoded.ok() ? std::move(*decoded) : Image());
 
   const std::scoped_lock lock(mutex_);
   photo.decoding = decoded.status();

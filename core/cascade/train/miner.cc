@@ -67,7 +67,7 @@ Miner::Miner(Backgrounds& backgrounds, Size window, uint64_t seed)
 }
 
 absl::Status Miner::Restore(MinerState state) {
-  const absl::Status misfit =
+  absl::Status misfit =
       absl::FailedPreconditionError("the checkpoint's negatives do not fit the job's photos");
   const size_t photos = backgrounds_.size();
   if (state.next_tile.size() != photos || state.next_photo >= photos) return misfit;

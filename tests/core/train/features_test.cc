@@ -57,8 +57,8 @@ TEST(SampleIntegrals, AreThoseOfOpenCv) {
     cv::integral(AsMat(samples[i]), upright, squares, tilted);
     for (int y = 0; y <= window.height; ++y) {
       for (int x = 0; x <= window.width; ++x) {
-        ASSERT_EQ(integrals.At(x, y)[i], upright.at<uint32_t>(y, x));
-        ASSERT_EQ(integrals.At(x, y, true)[i], tilted.at<uint32_t>(y, x));
+        ASSERT_EQ(integrals.At(x, y)[i], static_cast<uint32_t>(upright.at<int>(y, x)));
+        ASSERT_EQ(integrals.At(x, y, true)[i], static_cast<uint32_t>(tilted.at<int>(y, x)));
       }
     }
   }
