@@ -48,6 +48,7 @@ class Body {
   absl::StatusOr<std::string> Read(size_t limit) {
     std::string bytes;
     too_large_ = declared_ > limit;
+    if (!too_large_) bytes.reserve(declared_);
     const bool whole = !too_large_ && Receive([&](const char* data, size_t size) {
       too_large_ = bytes.size() + size > limit;
       if (!too_large_) bytes.append(data, size);

@@ -82,8 +82,9 @@ class ConsoleTest(TestCase):
 
     def test_a_photo_is_dropped_or_pasted_and_a_bad_one_explained(self):
         self.visit(f"detect/{LBP}", "Drop or paste")
+        encoded = base64.b64encode(PORTRAIT.read_bytes()).decode()
         for kind in "drop", "paste":
-            self.page.execute_script(GIVE_FILE, kind, base64.b64encode(PORTRAIT.read_bytes()).decode())
+            self.page.execute_script(GIVE_FILE, kind, encoded)
             self.page.await_text(f"@{kind}.jpg")
             self.assertIn(LBP, self.page.one(".found").text)
         self.pick(LBP_FILE)

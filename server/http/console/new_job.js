@@ -5,6 +5,8 @@ import { fill, h } from './dom.js';
 import { bytes, counted, time, versionName } from './format.js';
 import { address, card, command, field, hint, problem } from './widgets.js';
 
+const PAPER = 'RECIPE_PAPER';
+
 /**
  * @param {string} name
  * @param {[string, string][]} options Each has a value and a title.
@@ -28,7 +30,8 @@ function trainingFields() {
     h('div', { class: 'fields' },
       field('Features', select('features', [
         ['', 'automatic'], ['FEATURE_FAMILY_CHANNELS', 'Channels'], ['FEATURE_FAMILY_LBP', 'LBP'],
-        ['FEATURE_FAMILY_HAAR', 'Haar'], ['FEATURE_FAMILY_PATCHES', 'Patches']])),
+        ['FEATURE_FAMILY_HAAR', 'Haar'], ['FEATURE_FAMILY_PATCHES', 'Patches'],
+        [PAPER, 'Patches, as published']])),
       field('Window', h('input', {
         name: 'window', pattern: '\\d+x\\d+', title: 'Such as 24x24', placeholder: 'automatic' })),
       field('Stages', wholeNumber('stages', 1)),
@@ -57,7 +60,7 @@ function requestOf(form) {
   const values = new FormData(form);
   /** @param {string} name */
   const value = (name) => String(values.get(name) || '').trim() || undefined;
-  const [dataset, label, window] = ['dataset', 'label', 'window'].map(value);
+  const [dataset, label, features, window] = ['dataset', 'label', 'features', 'window'].map(value);
   if (value('kind') === 'evaluate') {
     return { model: value('model'), dataset, evaluation: { label, match: value('match') } };
   }
@@ -67,7 +70,8 @@ function requestOf(form) {
     dataset,
     options: {
       label,
-      features: value('features'),
+      features: features === PAPER ? 'FEATURE_FAMILY_PATCHES' : features,
+      soft: features === PAPER ? { recipe: PAPER } : undefined,
       window: window && { width, height },
       stages: value('stages'),
       seed: value('seed'),
