@@ -58,7 +58,7 @@ class EvaluateTest(TestCase):
         [dataset] = self.server.json("dataset", "upload", "--data", self.labels)
         self.server.ctl("train", "slow", "--detach", "--stages", 20,
                         *pictures.write_training_set(self.folder, contrast=4, crops=1500))
-        wait_for(lambda: "hit_rate" in self.server.get("/v1/jobs/1")[1])
+        wait_for(lambda: "windows_scanned" in self.server.get("/v1/jobs/1")[1])
         os.kill(self.server.workers()[0], signal.SIGSTOP)
         request = {"model": "mine", "dataset": dataset["name"], "evaluation": {}}
         for _ in range(2):

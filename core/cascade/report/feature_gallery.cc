@@ -15,7 +15,7 @@
 namespace cascade::html {
 namespace {
 
-constexpr size_t kShownFeatures = 21;
+constexpr size_t kShownFeatures = 28;
 constexpr Size kMeanImage{192, 192};
 constexpr char kLine[] = "stroke='#ffd23f' stroke-width='1.5' vector-effect='non-scaling-stroke'";
 
@@ -86,11 +86,9 @@ class Gallery {
   absl::StatusOr<std::string> operator()(const std::vector<Feature>& features) const {
     const std::vector<double> shares = Shares(features.size());
     const std::vector<int> order = InOrderOfUse(features.size());
-    std::string gallery = absl::StrFormat(
-        "<p>The first %d of %d, on the mean of the labelled objects.</p>\n<div "
-        "class='gallery%s'>\n",
-        std::min(order.size(), kShownFeatures), order.size(),
-        model_.family() == FeatureFamily::kPatches ? " patches" : "");
+    std::string gallery =
+        absl::StrFormat("<p>The first %d of %d, on the mean of the labelled objects.</p>\n%s",
+                        std::min(order.size(), kShownFeatures), order.size(), Opening());
     for (size_t i = 0; i < std::min(order.size(), kShownFeatures); ++i) {
       CASCADE_ASSIGN_OR_RETURN(const Drawing drawing, Draw(features[order[i]]));
       gallery += Figure(OnMean(drawing.shapes), absl::StrCat(i + 1, ". ", drawing.kind),
@@ -115,8 +113,8 @@ class Gallery {
     }
     std::string gallery = absl::StrFormat(
         "<p>Where its %d features lie in each channel, on the mean of the labelled objects. "
-        "Brighter cells have more of the votes.</p>\n<div class='gallery'>\n",
-        features.size());
+        "Brighter cells have more of the votes.</p>\n%s",
+        features.size(), Opening());
     for (int channel = 0; channel < kChannels; ++channel) {
       std::string cells =
           Rect({0, 0, model_.window().width, model_.window().height}, "opacity='.35'");
@@ -162,6 +160,13 @@ class Gallery {
       }
     }
     return order;
+  }
+
+  std::string Opening() const {
+    const bool patches = model_.family() == FeatureFamily::kPatches;
+    const bool wide = 2 * model_.window().width > 3 * model_.window().height;
+    return absl::StrCat("<div class='gallery", wide ? " large" : "", patches ? " patches" : "",
+                        "'>\n");
   }
 
   std::string OnMean(const std::string& shapes) const {

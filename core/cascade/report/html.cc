@@ -25,6 +25,7 @@ section { margin-top: 16px; padding: 18px; border: 1px solid #dde1e9; border-rad
   background: #fff; }
 section > * + * { margin-top: 12px; }
 section > h3 + p { margin-top: 2px; }
+summary { cursor: pointer; }
 .warning { border-color: #e5bd8f; background: #fdf6ee; }
 .key { display: inline-block; width: 0.7em; height: 0.7em; margin-right: 0.4em; border-radius: 3px; }
 .scroll { max-height: 520px; overflow: auto; }
@@ -44,8 +45,8 @@ tr > :first-child { padding-left: 0; text-align: left; }
 .gallery.large { grid-template-columns: repeat(auto-fill, minmax(min(240px, 45%), 1fr)); }
 .gallery figure > :first-child { display: block; width: 100%; max-height: 240px; border-radius: 6px;
   background: #14171f; }
-.gallery.large svg { aspect-ratio: 4 / 3; }
-.gallery.large rect { fill: none; vector-effect: non-scaling-stroke; }
+.gallery.mistakes svg { aspect-ratio: 4 / 3; }
+.gallery.mistakes rect { fill: none; vector-effect: non-scaling-stroke; }
 .gallery.patches svg > image { image-rendering: pixelated; }
 figcaption { margin-top: 4px; font-size: 0.87em; line-height: 1.35; }
 figcaption small { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }

@@ -74,7 +74,7 @@ absl::StatusOr<std::string> MistakeGallery(std::span<const Mistake> mistakes, bo
   ParallelFor(mistakes.size(), [&](size_t i) {
     pictures[i] = Picture(mistakes[i], misses, dataset.items[mistakes[i].item], read);
   });
-  std::string gallery = "<div class='gallery large'>\n";
+  std::string gallery = "<div class='gallery large mistakes'>\n";
   for (const absl::StatusOr<std::string>& picture : pictures) {
     CASCADE_RETURN_IF_ERROR(picture.status());
     gallery += *picture;

@@ -23,24 +23,43 @@ constexpr uint8_t kGround = 28;
 // The two sides of the threshold each get colours of their own, however unequal their ranges.
 constexpr float kRejectedTop = 130;
 constexpr float kAcceptedBottom = 170;
+constexpr float kUsualShade = 0.25;
 
-uint8_t Shade(float margin, const MarginMap& map, float highest) {
-  if (margin < map.threshold) {
-    // Squared, so that near misses stand out from the background.
-    const float share = (margin - map.lowest) / (map.threshold - map.lowest);
-    return cv::saturate_cast<uint8_t>(kRejectedTop * share * share);
+// From a margin to a level of HeatColours.
+class Shading {
+ public:
+  explicit Shading(const MarginMap& map)
+      : lowest(map.lowest), highest(std::ranges::max(map.values)), threshold_(map.threshold) {
+    // Most windows fall at once in one model and nearly pass in another. The curve makes the usual
+    // one dim, so that both kinds of map show their structure.
+    std::vector<float> margins = map.values;
+    const auto middle = margins.begin() + std::ssize(margins) / 2;
+    std::ranges::nth_element(margins, middle);
+    const float usual = std::clamp(RejectedShare(*middle), 0.01F, 0.7F);
+    gamma_ = std::log(kUsualShade) / std::log(usual);
   }
-  const float share =
-      highest > map.threshold ? (margin - map.threshold) / (highest - map.threshold) : 1;
-  return cv::saturate_cast<uint8_t>(kAcceptedBottom + share * (255 - kAcceptedBottom));
-}
 
-// A spot of one pixel must not vanish, so a larger map is cut down to its best values.
-Image MarginLevels(const MarginMap& whole, float highest, Size panel) {
-  const MarginMap map = Reduced(whole, kPanelSide);
+  uint8_t operator()(float margin) const {
+    if (margin < threshold_) {
+      return cv::saturate_cast<uint8_t>(kRejectedTop * std::pow(RejectedShare(margin), gamma_));
+    }
+    const float share = highest > threshold_ ? (margin - threshold_) / (highest - threshold_) : 1;
+    return cv::saturate_cast<uint8_t>(kAcceptedBottom + share * (255 - kAcceptedBottom));
+  }
+
+  const float lowest;
+  const float highest;
+
+ private:
+  float RejectedShare(float margin) const { return (margin - lowest) / (threshold_ - lowest); }
+
+  float threshold_;
+  float gamma_;
+};
+
+Image MarginLevels(const MarginMap& map, const Shading& shade, Size panel) {
   Image levels(map.size);
-  std::ranges::transform(map.values, levels.row(0),
-                         [&](float margin) { return Shade(margin, map, highest); });
+  std::ranges::transform(map.values, levels.row(0), shade);
   Image enlarged(panel);
   cv::resize(AsMat(levels), AsMat(enlarged), {panel.width, panel.height}, 0, 0, cv::INTER_NEAREST);
   return enlarged;
@@ -59,7 +78,7 @@ Image WithBoxes(ImageView input, Size original, std::span<const Detection> detec
   std::vector<LabelledBox> boxes;
   for (const Detection& found : detections) {
     boxes.push_back({BoxInCutOut(found.box, {0, 0, original.width, original.height}, input.size()),
-                     absl::StrFormat("%.1f", found.score)});
+                     absl::StrFormat("%.3g", found.score)});
   }
   Image panel = Image::CopyOf(input);
   DrawBoxes(boxes, panel);
@@ -75,14 +94,13 @@ int Write(cv::Mat& canvas, const std::string& text, cv::Point end, bool leftward
   return width;
 }
 
-void DrawScale(cv::Mat& canvas, const MarginMap& map, float highest, cv::Point right) {
-  const int left =
-      right.x - Write(canvas, absl::StrFormat("%.3g", highest), right, true) - 8 - kScaleWidth;
-  Write(canvas, absl::StrFormat("%.3g", map.lowest), {left - 8, right.y}, true);
+void DrawScale(cv::Mat& canvas, const Shading& shade, cv::Point right) {
+  const int left = right.x - Write(canvas, absl::StrFormat("%.3g", shade.highest), right, true) -
+                   8 - kScaleWidth;
+  Write(canvas, absl::StrFormat("%.3g", shade.lowest), {left - 8, right.y}, true);
   Image ramp({kScaleWidth, 12});
   for (int x = 0; x < kScaleWidth; ++x) {
-    AsMat(ramp).col(x) =
-        Shade(std::lerp(map.lowest, highest, x / (kScaleWidth - 1.0F)), map, highest);
+    AsMat(ramp).col(x) = shade(std::lerp(shade.lowest, shade.highest, x / (kScaleWidth - 1.0F)));
   }
   AsMat(HeatColours(ramp)).copyTo(canvas(cv::Rect(left, right.y - 11, kScaleWidth, ramp.height())));
 }
@@ -91,9 +109,11 @@ void DrawScale(cv::Mat& canvas, const MarginMap& map, float highest, cv::Point r
 
 Image DrawPanels(ImageView rgb, const MarginMap& map, std::span<const Detection> detections) {
   const Size panel = Fitted(rgb.size(), {kPanelSide, kPanelSide});
-  const float highest = std::ranges::max(map.values);
+  // A spot of one pixel must not vanish, so a larger map is cut down to its best values.
+  const MarginMap reduced = Reduced(map, kPanelSide);
+  const Shading shade(reduced);
   const Image input = CutOut(rgb, {0, 0, rgb.width, rgb.height}, panel);
-  const Image levels = MarginLevels(map, highest, panel);
+  const Image levels = MarginLevels(reduced, shade, panel);
   const std::array<std::pair<std::string, Image>, 4> panels = {{
       {absl::StrFormat("Input, %dx%d", rgb.width, rgb.height), Image::CopyOf(input)},
       {"Margin map", HeatColours(levels)},
@@ -111,7 +131,7 @@ Image DrawPanels(ImageView rgb, const MarginMap& map, std::span<const Detection>
     Write(canvas, panels[i].first, corner - cv::Point(0, 9));
     AsMat(panels[i].second).copyTo(canvas(cv::Rect(corner, cv::Size(panel.width, panel.height))));
   }
-  DrawScale(canvas, map, highest, {2 * cell.width, kTitleHeight - 9});
+  DrawScale(canvas, shade, {2 * cell.width, kTitleHeight - 9});
   return sheet;
 }
 

@@ -79,34 +79,42 @@ std::string FigureTable(const Report& report) {
   return html::Table(rows);
 }
 
-std::string StageTable(const ReportedModel& reported) {
-  const std::vector<Stage>& stages = reported.model.spec().stages;
-  const bool has_rates =
-      !IsSoft(reported.model.family()) && reported.training.size() == stages.size();
+html::Rows ModelStages(const Model& model) {
   html::Rows rows = {{"Stage", "Trees", "Splits", "Threshold"}};
-  if (has_rates) {
-    rows[0].insert(rows[0].end(), {"Positives", "Negatives", "Windows that reach it", "Hit rate",
-                                   "False-alarm rate"});
-  }
-  for (size_t i = 0; i < stages.size(); ++i) {
+  for (const Stage& stage : model.spec().stages) {
     size_t splits = 0;
-    for (const Tree& tree : stages[i].trees) splits += tree.nodes.size();
-    auto& row = rows.emplace_back(std::vector{absl::StrCat(i), absl::StrCat(stages[i].trees.size()),
-                                              absl::StrCat(splits),
-                                              absl::StrFormat("%.3f", stages[i].threshold)});
-    if (!has_rates) continue;
-    const StageReport& trained = reported.training[i];
-    const RoundReport rates = trained.rounds.empty() ? RoundReport() : trained.rounds.back();
-    row.insert(row.end(), {absl::StrCat(trained.positives_kept), absl::StrCat(trained.negatives),
-                           absl::StrFormat("%.3g", trained.acceptance_ratio),
-                           Percent(rates.hit_rate), Percent(rates.false_alarm_rate)});
+    for (const Tree& tree : stage.trees) splits += tree.nodes.size();
+    rows.push_back({absl::StrCat(rows.size() - 1), absl::StrCat(stage.trees.size()),
+                    absl::StrCat(splits), absl::StrFormat("%.3f", stage.threshold)});
   }
-  const char* note =
-      IsSoft(reported.model.family())
-          ? "A window's sum runs on through the stages, and must reach each threshold."
-      : has_rates ? "The rates are on each stage's own training samples."
-                  : "A window must pass every stage.";
-  return absl::StrCat("<p>", note, "</p>", html::Table(rows));
+  return rows;
+}
+
+html::Rows TrainedStages(std::span<const StageReport> stages) {
+  html::Rows rows = {{"Stage", "Trees", "Positives", "Negatives", "Background that reached it",
+                      "Hit rate", "False-alarm rate"}};
+  for (const StageReport& stage : stages) {
+    const RoundReport rates = stage.rounds.empty() ? RoundReport() : stage.rounds.back();
+    rows.push_back({absl::StrCat(rows.size() - 1), absl::StrCat(stage.rounds.size()),
+                    absl::StrCat(stage.positives_kept), absl::StrCat(stage.negatives),
+                    absl::StrFormat("%.3g", stage.acceptance_ratio), Percent(rates.hit_rate),
+                    Percent(rates.false_alarm_rate)});
+  }
+  return rows;
+}
+
+std::string StageTables(const ReportedModel& reported) {
+  const bool soft = IsSoft(reported.model.family());
+  std::string thresholds = absl::StrCat(
+      soft ? "<p>A window's sum runs on through these stages, and must reach each threshold.</p>"
+           : "<p>A window must pass every stage.</p>",
+      html::Table(ModelStages(reported.model)));
+  if (reported.training.empty()) return thresholds;
+  return absl::StrCat(
+      "<p>", soft ? "Each stage of training boosted a new model, of which the last is kept. " : "",
+      "The rates are on each stage's own training samples.</p>",
+      html::Table(TrainedStages(reported.training)),
+      "<details><summary>The model's thresholds</summary>", thresholds, "</details>");
 }
 
 absl::StatusOr<std::string> Mistakes(const Evaluation& evaluation, const Dataset& dataset,
@@ -152,7 +160,7 @@ absl::StatusOr<std::string> ModelPart(const Report& report, size_t index, const 
   CASCADE_ASSIGN_OR_RETURN(const std::string features,
                            html::FeatureGallery(model, absl::StrCat("mean", index), dataset, read));
   return absl::StrCat(part, mistakes, Section(absl::StrCat(family, " that it chose"), features),
-                      Section("Stages", StageTable(reported)));
+                      Section("Stages", StageTables(reported)));
 }
 
 }  // namespace

@@ -13,9 +13,12 @@ function ratesOf({ rounds }) {
   return rounds[rounds.length - 1] || { hit_rate: 0, false_alarm_rate: 0 };
 }
 
-/** @param {Stage[]} stages */
-function stageCharts(stages) {
-  const last = Math.max(stages.length - 1, 1);
+/**
+ * @param {Stage[]} stages
+ * @param {number} planned How many to leave room for.
+ */
+function stageCharts(stages, planned) {
+  const last = Math.max(stages.length, planned, 2) - 1;
   const step = Math.ceil(last / 10);
   const x = {
     ticks: Array.from({ length: Math.ceil(last / step) + 1 }, (_, i) => i * step),
@@ -81,13 +84,15 @@ function summary(job) {
 }
 
 /** @param {Job} job */
-function results({ report, evaluation_report: evaluation }) {
+function results({ report, evaluation_report: evaluation, end_time: ended }) {
+  const planned = (!ended && report && report.settings && report.settings.stages) || 0;
   const { warnings } = evaluation || report || { warnings: [] };
   return [
     warnings.length > 0 && h('div', { class: 'notice' }, warnings.map((text) => h('p', {}, text))),
     evaluation && evaluation.figures && figuresCard(evaluation.figures, 'of this dataset'),
     report && report.held_back && figuresCard(report.held_back, 'that training held back'),
-    report && report.stages.length > 0 && [stageCharts(report.stages), stageTable(report.stages)],
+    report && report.stages.length > 0 &&
+      [stageCharts(report.stages, planned), stageTable(report.stages)],
   ];
 }
 

@@ -39,12 +39,13 @@ TEST(Report, DrawsEveryFamilyAndKeepsNamesText) {
            std::vector{
                PatchFeature{PatchFilter::kSobelY, {4, 4, 3, 3}, 0, {9, 0, 0, 0, 0, 0, 0, 0, -9}}},
            std::vector{ChannelFeature{kChromaChannel, {1, 2}, Cell{3, 4}}}}) {
-    report.models.push_back({odd, OneStump(features), evaluation});
+    report.models.push_back({odd, OneStump(features), evaluation, {{.rounds = {{0.987, 0.5}}}}});
   }
   const ItemReader read = [](size_t) { return ReadFile(test::kPortrait); };
   const std::string page = Must(RenderReport(report, dataset, read));
-  for (const char* part : {"1. tilted", "cells of 3×4", "gradients at 90°", "Sobel y, 3×3",
-                           "Redness", "No box matches", "&lt;b id=&#39;x&#39;&gt;&amp;&quot;\\x"}) {
+  for (const char* part :
+       {"1. tilted", "cells of 3×4", "gradients at 90°", "Sobel y, 3×3", "Redness", "98.7%",
+        "No box matches", "&lt;b id=&#39;x&#39;&gt;&amp;&quot;\\x"}) {
     EXPECT_THAT(page, HasSubstr(part));
   }
   EXPECT_THAT(page, Not(HasSubstr("<b id")));
