@@ -42,7 +42,7 @@ target_include_directories(cascade_server PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade_server
   PUBLIC cascade_wire
   PRIVATE gRPC::grpc++_reflection OpenSSL::SSL PkgConfig::httplib PkgConfig::prometheus
-          SQLite::SQLite3 SQLiteCpp absl::cleanup absl::synchronization spdlog::spdlog)
+          SQLite::SQLite3 SQLiteCpp absl::cleanup absl::flat_hash_set absl::synchronization spdlog::spdlog)
 target_compile_definitions(cascade_server PRIVATE
   CASCADE_OPENCV_DATA_DIR="${CASCADE_OPENCV_DATA_DIR}")
 target_precompile_headers(cascade_server PRIVATE

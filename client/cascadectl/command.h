@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -63,8 +64,8 @@ struct Command {
 
   // Makes the command call `function` with a new Values, and gives that for the arguments to fill.
   template <class Values>
-  Values& Runs(absl::Status (*function)(const Values&, Session&)) {
-    const auto owned = std::make_shared<Values>();
+  std::remove_const_t<Values>& Runs(absl::Status (*function)(Values&, Session&)) {
+    const auto owned = std::make_shared<std::remove_const_t<Values>>();
     run = [function, owned](Session& session) { return function(*owned, session); };
     return *owned;
   }

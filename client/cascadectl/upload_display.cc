@@ -15,8 +15,12 @@ void AddSourceFlags(Command& command, DatasetSources& sources) {
   command.Flag("--negatives", "PATH", sources.negatives, "A folder or a list of backgrounds");
 }
 
+bool NamesFiles(const DatasetSources& sources) {
+  return !sources.data.empty() || !sources.positives.empty() || !sources.negatives.empty();
+}
+
 absl::StatusOr<LoadedDataset> LoadAndWarn(const DatasetSources& sources) {
-  if (sources.data.empty() && sources.positives.empty()) {
+  if (!NamesFiles(sources)) {
     return UsageError("give the examples with --data or --positives");
   }
   CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadDataset(sources));
@@ -25,7 +29,7 @@ absl::StatusOr<LoadedDataset> LoadAndWarn(const DatasetSources& sources) {
 }
 
 absl::StatusOr<v1::Dataset> UploadWithProgress(const client::Client& client, const Dataset& dataset,
-                                               const ItemReader& read) {
+                                               const ItemReader& read, const std::string& base) {
   ProgressLine line;
   client::UploadProgress latest;
   const auto show = [&](const client::UploadProgress& progress) {
@@ -34,7 +38,7 @@ absl::StatusOr<v1::Dataset> UploadWithProgress(const client::Client& client, con
                               FormatBytes(progress.bytes_read)));
   };
   CASCADE_ASSIGN_OR_RETURN(v1::Dataset uploaded,
-                           client::UploadDataset(client, dataset, {read, show}));
+                           client::UploadDataset(client, dataset, {read, show, base}));
   Note(absl::StrFormat("Dataset %s: %d files, %s, of which %s had to be sent", uploaded.name(),
                        uploaded.files(), FormatBytes(uploaded.size_bytes()),
                        FormatBytes(latest.bytes_sent)));

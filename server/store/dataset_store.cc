@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -91,6 +92,18 @@ absl::StatusOr<v1::Dataset> Insert(Transaction& sql, const std::string& name,
   return dataset;
 }
 
+v1::Manifest Union(v1::Manifest base, const v1::Manifest& added) {
+  const auto content = [](const v1::Item& item) { return absl::StrJoin(item.chunks(), ""); };
+  absl::flat_hash_set<std::string> replaced;
+  for (const v1::Item& item : added.items()) replaced.insert(content(item));
+  v1::Manifest both;
+  for (v1::Item& item : *base.mutable_items()) {
+    if (!replaced.contains(content(item))) *both.add_items() = std::move(item);
+  }
+  both.MergeFrom(added);
+  return both;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Dataset> FindDataset(Transaction& sql, const std::string& name) {
@@ -156,9 +169,24 @@ absl::StatusOr<v1::Dataset> DatasetStore::Create(const v1::CreateDatasetRequest&
         "manifest_chunks must hold a Manifest with at least one item");
   }
   CASCADE_RETURN_IF_ERROR(wire::FromProto(manifest).status());
+  if (!request.base().empty()) return Extend(request.base(), manifest);
   const std::string name = absl::BytesToHexString(wire::Digest(bytes)).substr(0, kNameDigits);
   return database_.Transact(Access::kWrite,
                             [&](Transaction& sql) { return Insert(sql, name, request, manifest); });
+}
+
+absl::StatusOr<v1::Dataset> DatasetStore::Extend(const std::string& base,
+                                                 const v1::Manifest& added) {
+  CASCADE_ASSIGN_OR_RETURN(v1::Manifest manifest, GetManifest(base));
+  const std::string bytes = Union(std::move(manifest), added).SerializeAsString();
+  v1::PutChunksRequest chunks;
+  v1::CreateDatasetRequest request;
+  for (size_t start = 0; start < bytes.size(); start += wire::kMaxChunkBytes) {
+    chunks.add_chunks(bytes.substr(start, wire::kMaxChunkBytes));
+    request.add_manifest_chunks(wire::Digest(*chunks.chunks().rbegin()));
+  }
+  CASCADE_RETURN_IF_ERROR(Put(chunks));
+  return Create(request);
 }
 
 absl::StatusOr<v1::Dataset> DatasetStore::Get(const std::string& name) {

@@ -34,6 +34,8 @@ class DatasetStore {
   absl::Status CollectGarbage();
 
  private:
+  absl::StatusOr<v1::Dataset> Extend(const std::string& base, const v1::Manifest& added);
+
   Database& database_;
   const int64_t grace_ms_;
 };

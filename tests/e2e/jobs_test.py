@@ -59,6 +59,24 @@ class JobsTest(TestCase):
         self.server.ctl("job", "delete", 1)
         self.assertEqual([job["result"] for job in self.server.json("job", "list")], ["rings@2"])
 
+    def test_from_adds_to_a_model_s_data_and_keeps_its_options(self):
+        flags = pictures.write_training_set(self.folder, contrast=30, crops=20, backgrounds=3)
+        self.server.ctl("train", "rings", *flags, "--label", "ring", "--stages", 2, "--seed", 7)
+        alarm = pictures.write_scene(self.folder / "alarm.pgm", 10, 10, contrast=-30)
+        [job] = self.server.json("train", "rings", "--from", "rings", "--stages", 3, "--negatives",
+                                 alarm, "--negatives", self.folder / "backgrounds/0.pgm")
+        self.assertEqual(job["result"], "rings@2")
+        self.assertEqual(job["options"], self.job(1)["options"] | {"stages": 3})
+        files = {each["name"]: each["files"] for each in self.server.json("dataset", "list")}
+        self.assertEqual(files, {self.job(1)["dataset"]: "23", job["dataset"]: "24"})
+
+        self.server.ctl("dataset", "delete", self.job(1)["dataset"])
+        self.server.ctl("train", "again", "--from", "rings")
+        self.assertEqual(self.model("again")["sha256"], self.model("rings")["sha256"])
+        self.server.ctl("job", "delete", 2)
+        for model, cause in ("rings@1", "dataset,"), ("rings@2", "job,"), (LBP, "not trained"):
+            self.assertIn(cause, self.server.ctl("train", "m", "--from", model, expect=1).stderr)
+
     def test_a_job_outlives_the_server_and_ends_with_the_same_bytes(self):
         flags = self.hard_job()
         self.server.ctl("train", "calm", *flags)

@@ -21,6 +21,24 @@ absl::StatusOr<v1::Job> StartJob(const Client& client, const std::string& model,
   return response.job();
 }
 
+absl::StatusOr<v1::Job> JobOfModel(const Client& client, const std::string& model) {
+  CASCADE_ASSIGN_OR_RETURN(const auto found, client.GetModel(Named<v1::GetModelRequest>(model)));
+  const auto refuse = [&](const std::string& cause) {
+    return absl::FailedPreconditionError(absl::StrCat("cannot go on from ", model, ": ", cause,
+                                                      ". Train it anew from all of its pictures"));
+  };
+  const std::string& name = found.model().job();
+  if (name.empty()) return refuse("it was not trained on this server, which so lacks its data");
+  const auto job = client.GetJob(Named<v1::GetJobRequest>(name));
+  if (absl::IsNotFound(job.status())) return refuse("its job, " + name + ", has been deleted");
+  CASCADE_RETURN_IF_ERROR(job.status());
+  const std::string& dataset = job->job().dataset();
+  const absl::Status kept = client.GetDataset(Named<v1::GetDatasetRequest>(dataset)).status();
+  if (absl::IsNotFound(kept)) return refuse("its dataset, " + dataset + ", has been deleted");
+  CASCADE_RETURN_IF_ERROR(kept);
+  return job->job();
+}
+
 absl::StatusOr<v1::Job> AwaitJob(const Client& client, const std::string& job,
                                  const std::function<void(const v1::Job&)>& on_change,
                                  std::chrono::seconds patience) {

@@ -17,6 +17,10 @@ namespace cascade::client {
 absl::StatusOr<v1::Job> StartJob(const Client& client, const std::string& model,
                                  const std::string& dataset, const TrainOptions& options);
 
+// The job that trained a model, with its dataset and options. Fails with FAILED_PRECONDITION if the
+// model was not trained on this server, or if that job or its dataset has been deleted.
+absl::StatusOr<v1::Job> JobOfModel(const Client& client, const std::string& model);
+
 // Waits until a job has ended, however it ends, calling `on_change` with each state that it hears
 // of, the last included. It waits out a restart of the server that takes less than `patience`.
 absl::StatusOr<v1::Job> AwaitJob(const Client& client, const std::string& job,

@@ -166,6 +166,7 @@ absl::StatusOr<v1::Dataset> UploadDataset(const Client& client, const Dataset& d
                                           const UploadOptions& options) {
   CASCADE_ASSIGN_OR_RETURN(const v1::Manifest manifest, SendFiles(client, dataset, options));
   v1::CreateDatasetRequest request;
+  request.set_base(options.base);
   Sender sender(client, nullptr);
   CASCADE_RETURN_IF_ERROR(
       sender.AddBytes(manifest.SerializeAsString(), *request.mutable_manifest_chunks()));

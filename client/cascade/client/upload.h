@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #include <absl/status/statusor.h>
 
@@ -22,6 +23,8 @@ struct UploadOptions {
   ItemReader read;
   // Called on several threads, but on one at a time.
   std::function<void(const UploadProgress&)> on_progress;
+  // A dataset on the server, whose files the new one is to have too.
+  std::string base;
 };
 
 // Sends what the server lacks of a dataset, so running it again resumes it. Beyond the labels it
