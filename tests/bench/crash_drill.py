@@ -35,7 +35,8 @@ def keep_busy(server: Server, flags: list, folder: Path, done: threading.Event,
 
 
 def drill(server: Server, folder: Path, kills: int) -> None:
-    flags = [*pictures.write_training_set(folder, contrast=4, crops=1500), "--stages", 10]
+    flags = [*pictures.write_training_set(folder, contrast=4, crops=500),
+             "--augment", "none", "--stage-negatives", 1000, "--stages", 8]
     server.ctl("train", "calm", *flags)
     acknowledged: dict[str, set[str]] = {"dataset": set(), "model": set(), "job": set()}
     done = threading.Event()
@@ -45,7 +46,7 @@ def drill(server: Server, folder: Path, kills: int) -> None:
     client.start()
     try:
         for _ in range(kills):
-            time.sleep(random.uniform(0.05, 1.5))
+            time.sleep(random.uniform(0.05, 1.0))
             server.kill()
             server.start()
     finally:
