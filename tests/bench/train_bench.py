@@ -19,7 +19,7 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import mean
-from typing import Optional
+from typing import Any, Optional
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
@@ -42,24 +42,24 @@ def reap(process: subprocess.Popen) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
-def run_job(shared: Path, job: str, out: Path, trainer: list) -> Cost:
+def run_command(command: list, out: Path, **options: Any) -> Cost:
     out.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
-    with (out / "log").open("w") as log:
-        process = subprocess.Popen([shared / "tools/reference-job", job, out, *trainer],
-                                   stdout=log, stderr=log, env=ENVIRONMENT)
+    with (out / "client.log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, **options)
         cpu, megabytes = reap(process)
     if process.returncode != 0:
-        sys.exit(f"{job} failed: {(out / 'log').read_text()[-1000:]}")
+        sys.exit(f"{command} failed: {(out / 'client.log').read_text()[-1000:]}")
     return Cost(time.monotonic() - start, cpu, megabytes)
 
 
-def train_ours(shared: Path, job: str, out: Path, seed: int) -> Cost:
-    out.mkdir()
+def train_on_new_server(out: Path, command: list, cwd: Optional[Path] = None) -> Cost:
+    """Runs a client's command against a server whose data stays in `out`."""
+    out.mkdir(exist_ok=True)
     server = Server(out)
     try:
-        client = run_job(shared, job, out, [BIN / "cascadectl", "traincascade", "--server",
-                                            server.address, "--seed", str(seed)])
+        client = run_command(command, out, cwd=cwd,
+                             env=ENVIRONMENT | {"CASCADE_SERVER": server.address})
         status = Path(f"/proc/{server.process.pid}/status").read_text()
     finally:
         server.process.terminate()
@@ -69,10 +69,16 @@ def train_ours(shared: Path, job: str, out: Path, seed: int) -> Cost:
                 client.megabytes + server_megabytes + worker_megabytes)
 
 
+def train_ours(shared: Path, job: str, out: Path, seed: int) -> Cost:
+    return train_on_new_server(out, [shared / "tools/reference-job", job, out,
+                                     BIN / "cascadectl", "traincascade", "--seed", str(seed)])
+
+
 def train_peer(shared: Path, job: str, out: Path, trainer: Optional[str]) -> Optional[Cost]:
     record = out / "cost.json"
     if trainer and not record.exists():
-        record.write_text(json.dumps(asdict(run_job(shared, job, out, [trainer]))))
+        cost = run_command([shared / "tools/reference-job", job, out, trainer], out)
+        record.write_text(json.dumps(asdict(cost)))
     return Cost(**json.loads(record.read_text())) if record.exists() else None
 
 

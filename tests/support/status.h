@@ -12,7 +12,7 @@ namespace cascade::test {
 
 inline absl::Status StatusOf(const absl::Status& status) { return status; }
 template <class T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
@@ -29,7 +29,7 @@ inline void Must(const absl::Status& status) {
 
 // Matches a Status or StatusOr with this code whose message holds `text`.
 MATCHER_P2(Fails, code, text, "") {
-  const absl::Status& status = StatusOf(arg);
+  const absl::Status status = StatusOf(arg);
   *result_listener << "which is " << status;
   return status.code() == code && std::string(status.message()).find(text) != std::string::npos;
 }

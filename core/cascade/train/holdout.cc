@@ -66,20 +66,22 @@ absl::StatusOr<TrainResult> TrainAndMeasure(const Dataset& dataset, const ItemRe
   }
   if (!CheckEvaluation(aside.dataset, {}).ok()) {
     options.hold_back = 0;
-    return train(dataset, read, options);
+    return train(dataset, read, options, /*trial=*/false);
   }
 
-  CASCADE_ASSIGN_OR_RETURN(TrainResult result, train(kept.dataset, kept.Reader(read), options));
-  if (!result.model) return result;
-  const auto evaluation = Evaluate(Scanner(*result.model), aside.dataset, aside.Reader(read),
+  CASCADE_ASSIGN_OR_RETURN(TrainResult trial,
+                           train(kept.dataset, kept.Reader(read), options, /*trial=*/true));
+  if (ShouldStop(hooks.stop) || !trial.model) return trial;
+  const auto evaluation = Evaluate(Scanner(*trial.model), aside.dataset, aside.Reader(read),
                                    {.detect = {.stop = hooks.stop}, .max_mistakes = 0});
-  if (ShouldStop(hooks.stop)) return result;
+  CASCADE_ASSIGN_OR_RETURN(TrainResult result, train(dataset, read, options, /*trial=*/false));
+  // A threshold for the whole model would not suit its first stages.
+  if (result.report.stop_reason == StopReason::kStopped) return result;
   if (!evaluation.ok()) {
     result.report.warnings.push_back("The model could not be measured, so it has no threshold: " +
                                      std::string(evaluation.status().message()) + ".");
     return result;
   }
-  std::ranges::copy(evaluation->warnings, std::back_inserter(result.report.warnings));
   result.report.held_back = evaluation->figures;
   if (const auto& best = evaluation->figures.best_f1) {
     ModelSpec spec = result.model->spec();

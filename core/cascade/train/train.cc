@@ -192,8 +192,9 @@ absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read
   CASCADE_RETURN_IF_ERROR(CheckTraining(dataset, options));
   if (IsSoft(options.features)) return TrainSoftCascade(dataset, read, options, hooks);
   const auto train = [&](const Dataset& part, const ItemReader& read_part,
-                         const TrainOptions& settings) -> absl::StatusOr<TrainResult> {
+                         const TrainOptions& settings, bool trial) -> absl::StatusOr<TrainResult> {
     CASCADE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(part, read_part, settings));
+    if (trial) return Job(part, read_part, plan, {hooks.stop, hooks.on_progress}).Run({});
     return Job(part, read_part, plan, hooks).Run(checkpoint);
   };
   return TrainAndMeasure(dataset, read, options, hooks, train);

@@ -156,12 +156,12 @@ TEST(HoldingBack, SetsACascadesThresholdUnlessTurnedOff) {
   TrainOptions options{
       .features = FeatureFamily::kLbp, .positives = 300, .negatives = 500, .stages = 5};
   const TrainResult measured = Must(Train(data.dataset, data.reader(), options));
-  EXPECT_EQ(measured.report.examples, 24);
+  EXPECT_EQ(measured.report.held_back.value().objects, 6);
   EXPECT_EQ(measured.model->spec().min_score,
             measured.report.held_back.value().best_f1.value().threshold);
   options.hold_back = 0;
   const TrainResult plain = Must(Train(data.dataset, data.reader(), options));
-  EXPECT_EQ(plain.report.examples, 30);
+  EXPECT_TRUE(plain.model->spec().stages == measured.model->spec().stages);
   EXPECT_EQ(plain.model->spec().min_score, std::nullopt);
 }
 
