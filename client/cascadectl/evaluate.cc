@@ -31,7 +31,7 @@ using client::Named;
 
 struct Values {
   std::vector<std::string> models;
-  DatasetSources sources;
+  DatasetSources sources{.keep_overhang = true};
   MatchRule rule = MatchRule::kIou;
   std::optional<double> min_iou;
   DetectFlags scan;

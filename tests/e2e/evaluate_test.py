@@ -26,6 +26,7 @@ class EvaluateTest(TestCase):
         self.assertEqual(result["best_f1"]["false_alarms_per_image"], 0.25)
         [miss] = result["misses"]
         self.assertEqual(miss["image"], str(self.folder / f"{MARKUP}.jpg"))
+        self.assertEqual(miss["box"], {"x": -20, "y": 450, "width": 100, "height": 100})
         self.assertIn("average precision", self.server.ctl("job", "show", result["job"]).stdout)
         self.assertIn("average precision", self.server.ctl("job", "watch", result["job"]).stdout)
 

@@ -10,7 +10,7 @@ MARKUP = "<img src=x onerror=document.title='run'>"
 
 def write_portraits(folder, label="face"):
     """Three faces that are labelled rightly, and one whose label lies elsewhere. Gives the file."""
-    boxes = [list(FACE.values())] * 3 + [[0, 450, 100, 100]]
+    boxes = [list(FACE.values())] * 3 + [[-20, 450, 100, 100]]
     names = ["0.jpg", "1.jpg", "2.jpg", f"{MARKUP}.jpg"]
     for name in names:
         shutil.copy(PORTRAIT, folder / name)

@@ -38,7 +38,7 @@ absl::StatusOr<ImageHeader> CheckImage(const fs::path& path, bool check_pixels) 
 }
 
 // Opens the entry's file, and fills in the item and its facts.
-absl::Status Check(const Entry& entry, bool check_pixels, Item& item, ItemFacts& facts,
+absl::Status Check(const Entry& entry, const DatasetSources& sources, Item& item, ItemFacts& facts,
                    Findings& findings) {
   item = {entry.path, entry.kind};
   if (entry.kind == ItemKind::kVec) {
@@ -52,8 +52,8 @@ absl::Status Check(const Entry& entry, bool check_pixels, Item& item, ItemFacts&
     }
     return absl::OkStatus();
   }
-  CASCADE_ASSIGN_OR_RETURN(const ImageHeader header, CheckImage(entry.path, check_pixels));
-  item.objects = PlaceObjects(entry, header, findings);
+  CASCADE_ASSIGN_OR_RETURN(const ImageHeader header, CheckImage(entry.path, sources.check_pixels));
+  item.objects = PlaceObjects(entry, header, findings, sources.keep_overhang);
   facts.size = UprightSize(header.size, header.orientation);
   facts.samples = entry.kind == ItemKind::kCrop
                       ? 1
@@ -143,7 +143,7 @@ absl::StatusOr<LoadedDataset> LoadDataset(const DatasetSources& sources) {
     Entry& entry = list.entries[i];
     if (!loaded.label.empty()) KeepLabel(loaded.label, entry);
     const absl::Status status =
-        Check(entry, sources.check_pixels, loaded.dataset.items[i], loaded.facts[i], findings[i]);
+        Check(entry, sources, loaded.dataset.items[i], loaded.facts[i], findings[i]);
     if (!status.ok()) findings[i].errors.Add(entry.path, 0, status);
   });
   all.Append(list.findings);

@@ -24,6 +24,8 @@ struct DatasetSources {
   std::string label;
   // Decodes every image, which finds damage that its header does not show.
   bool check_pixels = false;
+  // Leaves a box that overhangs its image uncut, as the truth of a benchmark must be.
+  bool keep_overhang = false;
 };
 
 // What was learnt about an item while checking it.
@@ -34,7 +36,8 @@ struct ItemFacts {
 
 struct LoadedDataset {
   // An item's name is its path from the working directory. The order depends on the files
-  // alone. Boxes lie inside their images, and only objects of `label` are left.
+  // alone. Boxes lie inside their images, but for `keep_overhang`, and only objects of `label` are
+  // left.
   Dataset dataset;
   std::vector<ItemFacts> facts;             // One for each item.
   std::string label;                        // As chosen or found; empty if the files name none.

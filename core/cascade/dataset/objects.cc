@@ -51,7 +51,7 @@ std::optional<Mapping> ChooseMapping(const Entry& entry, const Mention& mention,
   return {};
 }
 
-std::optional<Object> PlaceShape(const Shape& shape, const Mapping& mapping,
+std::optional<Object> PlaceShape(const Shape& shape, const Mapping& mapping, bool keep_overhang,
                                  const std::filesystem::path& labels, Findings& findings) {
   if (shape.label.size() > kMaxLabelBytes || Printable(shape.label) != shape.label) {
     findings.errors.Add(labels, shape.line,
@@ -82,24 +82,27 @@ std::optional<Object> PlaceShape(const Shape& shape, const Mapping& mapping,
     return {};
   }
   Box& box = object.box;
-  box.x = static_cast<int>(std::max(low.x, 0.0));
-  box.y = static_cast<int>(std::max(low.y, 0.0));
-  box.width = static_cast<int>(std::min<double>(high.x, width)) - box.x;
-  box.height = static_cast<int>(std::min<double>(high.y, height)) - box.y;
+  const double beyond = keep_overhang ? 1 : 0;
+  box.x = static_cast<int>(std::max(low.x, -beyond * width));
+  box.y = static_cast<int>(std::max(low.y, -beyond * height));
+  box.width = static_cast<int>(std::min(high.x, (1 + beyond) * width)) - box.x;
+  box.height = static_cast<int>(std::min(high.y, (1 + beyond) * height)) - box.y;
   if (object.outline.size() < 3) object.outline.clear();
   return object;
 }
 
 }  // namespace
 
-std::vector<Object> PlaceObjects(const Entry& entry, const ImageHeader& image, Findings& findings) {
+std::vector<Object> PlaceObjects(const Entry& entry, const ImageHeader& image, Findings& findings,
+                                 bool keep_overhang) {
   std::vector<Object> objects;
   std::set<std::pair<Box, std::string>> seen;
   for (const Mention& mention : entry.mentions) {
     const std::optional<Mapping> mapping = ChooseMapping(entry, mention, image, findings);
     if (!mapping) continue;
     for (const Shape& shape : mention.record.shapes) {
-      std::optional<Object> object = PlaceShape(shape, *mapping, mention.labels, findings);
+      std::optional<Object> object =
+          PlaceShape(shape, *mapping, keep_overhang, mention.labels, findings);
       if (!object) continue;
       object->ignored |= mention.role == Role::kNegatives;
       if (seen.emplace(object->box, object->label).second) {

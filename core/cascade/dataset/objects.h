@@ -10,7 +10,9 @@
 namespace cascade {
 
 // Turns the shapes that the labels give an image into objects, each once: in whole pixels of the
-// upright image, with their corners in order, and cut to its edges.
-std::vector<Object> PlaceObjects(const Entry& entry, const ImageHeader& image, Findings& findings);
+// upright image, with their corners in order, and cut to its edges. With `keep_overhang` they may
+// reach one image size beyond those.
+std::vector<Object> PlaceObjects(const Entry& entry, const ImageHeader& image, Findings& findings,
+                                 bool keep_overhang = false);
 
 }  // namespace cascade

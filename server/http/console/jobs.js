@@ -57,7 +57,7 @@ export async function showJobs(root, _name, signal) {
       await load();
     } else if (active) {
       const { job } = await json(pathOf('jobs', active.name), { signal });
-      jobs = jobs.map((one) => (one === active ? job : one));
+      Object.assign(active, { progress: undefined }, job);
       draw();
     }
     return 1000;
