@@ -115,7 +115,10 @@ class SoftJob {
     if (ShouldStop(hooks_.stop)) return absl::CancelledError("training was stopped");
     if (boosted.rates.empty()) return Failure("no feature tells the examples from the backgrounds");
     if (settings_.soft.recipe != SoftRecipe::kPaper) {
-      boosted.spec.min_score = threshold_.value_or(boosted.weak_positive / 3);
+      // This model has learnt the false alarms that the threshold was set above, and unseen objects
+      // score far lower than those trained on; so the threshold is capped by the latter.
+      const float cap = boosted.weak_positive / 3;
+      boosted.spec.min_score = std::min(threshold_.value_or(cap), cap);
     }
     CASCADE_ASSIGN_OR_RETURN(result_.model, Model::Create(std::move(boosted.spec)));
 
