@@ -3,7 +3,7 @@
     /usr/bin/python3 tests/bench/crash_drill.py [KILLS]
 
 Nothing that was acknowledged may be lost, no job may be published twice, and every job must end
-with the bytes of an undisturbed run. It takes a few minutes, which is why it is not a test.
+with the bytes of an undisturbed run. It takes half a minute on an idle machine.
 """
 
 import random
