@@ -50,7 +50,7 @@ enum class SoftRecipe {
 
 // For patch models. In brackets: the paper's recipe, then the default one.
 struct PatchOptions {
-  std::optional<int> dictionary_images;  // The examples that patches are cut from (8, 16).
+  std::optional<int> dictionary_images;  // The examples that patches are cut from (8, 32).
   std::optional<int> points;             // In each; a point gives a patch for each filter (20).
   std::optional<int> min_side;           // Of a patch; odd (9, 5).
   std::optional<int> max_side;           // (25, 13)

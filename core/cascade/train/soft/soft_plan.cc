@@ -67,12 +67,12 @@ void DerivePaperSettings(const Survey& survey, TrainOptions& settings) {
 void DerivePatchSettings(const Survey& survey, TrainOptions& settings) {
   PatchOptions& patches = settings.soft.patches;
   Default(settings.window, ShapeWithArea(survey.shapes, 64 * 24));
-  Default(patches.dictionary_images, 16);
+  Default(patches.dictionary_images, 32);
   Default(patches.min_side, std::min(5, patches.max_side.value_or(5)));
   Default(patches.max_side, std::max(13, *patches.min_side));
   Default(patches.blur, 3);
   Default(settings.soft.trees, 300);
-  Default(settings.soft.shrinkage, 0.7);
+  Default(settings.soft.shrinkage, 0.4);
   Default(settings.stages, 3);
   Default(settings.positives, 1500);
   Default(settings.negatives, 6000);

@@ -115,10 +115,11 @@ class SoftJob {
     if (ShouldStop(hooks_.stop)) return absl::CancelledError("training was stopped");
     if (boosted.rates.empty()) return Failure("no feature tells the examples from the backgrounds");
     if (settings_.soft.recipe != SoftRecipe::kPaper) {
-      // This model has learnt the false alarms that the threshold was set above, and unseen objects
-      // score far lower than those trained on; so the threshold is capped by the latter.
-      const float cap = boosted.weak_positive / 3;
-      boosted.spec.min_score = std::min(threshold_.value_or(cap), cap);
+      // The held-back data measured the model before this one, whose false alarms this one has
+      // learnt. So a threshold that is high against its own positives comes halfway down.
+      const float guess = boosted.weak_positive / 3;
+      const float measured = threshold_.value_or(guess);
+      boosted.spec.min_score = std::min(measured, (measured + guess) / 2);
     }
     CASCADE_ASSIGN_OR_RETURN(result_.model, Model::Create(std::move(boosted.spec)));
 
