@@ -113,7 +113,8 @@ class JobsTest(TestCase):
     def test_a_job_whose_process_is_killed_fails_alone(self):
         self.server.ctl("train", "doomed", *self.hard_job(), "--detach")
         worker = self.pause_after(1, 1)
-        self.assertGreaterEqual(os.getpriority(os.PRIO_PROCESS, worker), 10)
+        own = os.getpriority(os.PRIO_PROCESS, 0)
+        self.assertEqual(os.getpriority(os.PRIO_PROCESS, worker), min(own + 10, 19))
         os.kill(worker, signal.SIGKILL)
         self.assertIn("memory", self.server.ctl("job", "watch", 1, expect=1).stderr)
         self.server.ctl("detect", LBP, PORTRAIT)
