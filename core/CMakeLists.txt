@@ -9,6 +9,13 @@ set_target_properties(cascade_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 
+set(CASCADE_KERNEL_OPTIONS -O3 CACHE STRING "Compiler options that unroll the scanner's kernels")
+function(cascade_kernels)
+  target_sources(cascade_objects PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY cascade_objects PROPERTIES
+    COMPILE_OPTIONS "${CASCADE_KERNEL_OPTIONS}")
+endfunction()
+
 add_subdirectory(cascade/base)
 add_subdirectory(cascade/boost)
 add_subdirectory(cascade/dataset)

@@ -5,11 +5,8 @@ target_sources(cascade_objects PRIVATE
   patch_kernel.cc peaks.cc pyramid.cc reference.cc scan_image.cc scanner.cc
   sieve_haar.cc sieve_program.cc staged_kernel.cc suppress.cc)
 
-set(kernels
+cascade_kernels(
   channel_trees.cc exact_kernel.cc exact_planes.cc patch_sums.cc resample.cc sieve_kernel.cc)
-target_sources(cascade_objects PRIVATE ${kernels})
-set_source_files_properties(${kernels} TARGET_DIRECTORY cascade_objects PROPERTIES
-  COMPILE_OPTIONS -O3)
 target_link_libraries(cascade_objects PUBLIC hwy::hwy)
 
 # The kernels need blocks of 16 bytes, so a CPU without SIMD gets Highway's emulation and not its

@@ -13,7 +13,8 @@ class Pacer {
 
   // Counts `splits` evaluations of a vector of windows. True if the scan is to end.
   bool Stopped(int64_t splits = 0) {
-    if ((work_ += splits) >= kSplitsPerPoll) {
+    work_ += splits;
+    if (work_ >= kSplitsPerPoll) {
       work_ = 0;
       stopped_ = stopped_ || ShouldStop(stop_);
     }

@@ -135,7 +135,8 @@ class Sifter {
       sift_(code, range, block, deviations, runs, live_runs);
       alive = 0;
       for (int i = 0; i < live_runs; ++i) alive |= runs[i].alive << runs[i].window;
-    } while (++stage < stages_ &&
+      ++stage;
+    } while (stage < stages_ &&
              std::popcount(alive) >
                  (others_wait ? std::min(code.stages[stage].sparse_limit, kWord / 2) : 0));
 

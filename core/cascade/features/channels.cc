@@ -1,6 +1,7 @@
 #include "cascade/features/channels.h"
 
 #include <algorithm>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cascade/features/channels.cc"
@@ -44,7 +45,7 @@ class Rings {
 
 HWY_INLINE Words Load(const uint16_t* at) { return hn::LoadU(kU16, at); }
 HWY_INLINE Words Times(Words value, double fraction) {
-  return hn::MulHigh(value, hn::Set(kU16, static_cast<uint16_t>(fraction * 65536 + 0.5)));
+  return hn::MulHigh(value, hn::Set(kU16, static_cast<uint16_t>(std::lround(fraction * 65536))));
 }
 HWY_INLINE Words Smooth(Words a, Words b, Words c) {
   return hn::AverageRound(hn::AverageRound(a, c), b);

@@ -94,18 +94,6 @@ WindowPixels PaintOn(Image scenery, const Distorter& distorter, const ModelSpec&
   return pixels;
 }
 
-void ListOddBoxes(std::vector<std::string> boxes, Size object, std::vector<std::string>& warnings) {
-  std::erase(boxes, "");
-  const size_t count = boxes.size();
-  if (count == 0) return;
-  boxes.resize(std::min(count, kOddBoxesListed));
-  Warn(warnings,
-       absl::StrFormat("%d of the boxes are far smaller than the model's %dx%d, far from "
-                       "its shape or mostly outside their photo, and were left out: %s%s.",
-                       count, object.width, object.height, absl::StrJoin(boxes, ", "),
-                       count > boxes.size() ? " and more" : ""));
-}
-
 }  // namespace
 
 absl::Status ForEachExample(const SoftPlan& plan, Pictures& pictures,
@@ -153,6 +141,27 @@ bool Fits(const Example& example, const SoftPlan& plan) {
   const double scale = std::sqrt(1.0 * box.area() / object.area());
   const double stretch = scale * object.width / box.width;
   return scale >= 0.25 && std::max(stretch, 1 / stretch) <= 1.5;
+}
+
+bool OddBoxes::Takes(const Example& example) {
+  if (Fits(example, plan_)) return false;
+  const Box& box = example.box;
+  places_[example.index] = absl::StrFormat("%dx%d at %d,%d in %s", box.width, box.height, box.x,
+                                           box.y, pictures_.item(example.item).name);
+  return true;
+}
+
+void OddBoxes::List(std::vector<std::string>& warnings) && {
+  std::erase(places_, "");
+  const size_t count = places_.size();
+  if (count == 0) return;
+  places_.resize(std::min(count, kOddBoxesListed));
+  const Size object = *plan_.settings.window;
+  Warn(warnings,
+       absl::StrFormat("%d of the boxes are far smaller than the model's %dx%d, far from "
+                       "its shape or mostly outside their photo, and were left out: %s%s.",
+                       count, object.width, object.height, absl::StrJoin(places_, ", "),
+                       count > places_.size() ? " and more" : ""));
 }
 
 Pose PlainPose(const Example& example, const SoftPlan& plan) {
@@ -207,15 +216,11 @@ absl::StatusOr<Positives> MakeSoftPositives(const SoftPlan& plan, const SoftFami
                                 ? std::min<size_t>(*settings.positives, sides * plan.examples)
                                 : *settings.positives);
   std::vector<uint8_t> held(plan.examples);
-  std::vector<std::string> odd_boxes(plan.examples);
+  OddBoxes odd_boxes(plan, pictures);
 
   const auto make_variants = [&](const Example& example) {
     const Box& box = example.box;
-    if (!Fits(example, plan)) {
-      odd_boxes[example.index] = absl::StrFormat("%dx%d at %d,%d in %s", box.width, box.height,
-                                                 box.x, box.y, pictures.item(example.item).name);
-      return;
-    }
+    if (odd_boxes.Takes(example)) return;
     held[places[example.index]] = example.held_back;
     const ImageView luma = example.picture.luma();
     std::optional<Distorter> distorter;
@@ -242,7 +247,7 @@ absl::StatusOr<Positives> MakeSoftPositives(const SoftPlan& plan, const SoftFami
   CASCADE_RETURN_IF_ERROR(ForEachExample(
       plan, pictures, [&](size_t index) { return places[index] < slots.size(); }, make_variants,
       [&](size_t done) { meter.Loading(done, plan.sources.size()); }));
-  ListOddBoxes(std::move(odd_boxes), *settings.window, warnings);
+  std::move(odd_boxes).List(warnings);
 
   Positives positives;
   for (const bool aside : {false, true}) {

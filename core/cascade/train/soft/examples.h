@@ -33,6 +33,22 @@ absl::Status ForEachExample(const SoftPlan& plan, Pictures& pictures,
 // Whether the model's shape could match the example's box at all.
 bool Fits(const Example& example, const SoftPlan& plan);
 
+// Collects the examples that do not fit, for the user to hear of.
+class OddBoxes {
+ public:
+  OddBoxes(const SoftPlan& plan, const Pictures& pictures)
+      : plan_(plan), pictures_(pictures), places_(plan.examples) {}
+
+  // True if the example is to be left out. Threads may ask about different ones at once.
+  bool Takes(const Example& example);
+  void List(std::vector<std::string>& warnings) &&;
+
+ private:
+  const SoftPlan& plan_;
+  const Pictures& pictures_;
+  std::vector<std::string> places_;
+};
+
 // How a window is laid over a picture.
 struct Pose {
   double x = 0;  // Of the object's centre.

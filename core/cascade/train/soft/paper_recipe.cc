@@ -112,13 +112,15 @@ void AddBackgroundPeaks(const CropWindows& crop, const Item& item, const SoftPla
 }  // namespace
 
 absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchFamily& family,
-                                              Pictures& pictures, ProgressMeter& meter) {
+                                              Pictures& pictures, ProgressMeter& meter,
+                                              std::vector<std::string>& warnings) {
+  OddBoxes odd_boxes(plan, pictures);
   std::vector<PaperSamples> parts(plan.examples);
   const auto is_no_donor = [&](size_t index) {
     return std::ranges::count(family.donors(), index) == 0;
   };
   const auto sample_example = [&](const Example& example) {
-    if (!Fits(example, plan)) return;
+    if (odd_boxes.Takes(example)) return;
     const CropWindows crop(example, PlainPose(example, plan), plan, family);
     PaperSamples& part = parts[example.index];
     part.positives.push_back(crop.Describe({}));
@@ -128,6 +130,7 @@ absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchF
   CASCADE_RETURN_IF_ERROR(
       ForEachExample(plan, pictures, is_no_donor, sample_example,
                      [&](size_t done) { meter.Loading(done, plan.sources.size()); }));
+  std::move(odd_boxes).List(warnings);
 
   std::vector<size_t> photos = pictures.photos();
   const size_t lacking = std::ranges::count_if(parts, [](const PaperSamples& part) {

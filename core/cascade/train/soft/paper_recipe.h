@@ -17,6 +17,7 @@ struct PaperSamples {
 // its centre is a positive, and the strongest background peaks of the mean absolute feature are
 // negatives. Examples that are crops have no background, so the middles of photos stand in.
 absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchFamily& family,
-                                              Pictures& pictures, ProgressMeter& meter);
+                                              Pictures& pictures, ProgressMeter& meter,
+                                              std::vector<std::string>& warnings);
 
 }  // namespace cascade

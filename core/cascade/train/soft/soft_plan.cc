@@ -93,9 +93,9 @@ void DeriveChannelSettings(const Survey& survey, size_t examples, TrainOptions& 
 // room.
 Size SmallestObject(const Survey& survey, const TrainOptions& settings, bool has_boxes) {
   const Size object = *settings.window;
-  std::vector<double> scales;
-  for (const Size shape : survey.shapes)
-    scales.push_back(std::sqrt(1.0 * shape.area() / object.area()));
+  std::vector<double> scales(survey.shapes.size());
+  std::ranges::transform(survey.shapes, scales.begin(),
+                         [&](Size shape) { return std::sqrt(1.0 * shape.area() / object.area()); });
   double scale =
       has_boxes ? 0.65 * Quantile(scales, 0.05) : std::min(0.55 * Quantile(scales, 0.05), 1.0);
   if (settings.soft.recipe == SoftRecipe::kPaper ||

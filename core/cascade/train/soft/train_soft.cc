@@ -58,8 +58,8 @@ class SoftJob {
     if (settings_.soft.recipe != SoftRecipe::kPaper) return TrainWithMining(*family);
 
     meter_.BeginStage(0);
-    CASCADE_ASSIGN_OR_RETURN(PaperSamples samples,
-                             MakePaperSamples(plan_, *family, pictures_, meter_));
+    CASCADE_ASSIGN_OR_RETURN(PaperSamples samples, MakePaperSamples(plan_, *family, pictures_,
+                                                                    meter_, report().warnings));
     negatives_ = std::move(samples.negatives);
     return Boost(*family, samples.positives, *settings_.soft.trees,
                  {.windows_scanned = samples.windows, .acceptance_ratio = 1});
