@@ -1,5 +1,6 @@
 #include "cascade/detect/margin_map.h"
 
+#include <cstdlib>
 #include <set>
 
 #include <gmock/gmock.h>
@@ -21,8 +22,9 @@ TEST(MarginMap, PeaksOnTheFaceAndGradesTheRejected) {
   const Box face = Must(Detect(scanner, portrait, options)).at(0).box;
   const auto best = static_cast<int>(std::ranges::max_element(map.values) - map.values.begin());
   EXPECT_GT(map.values[best], map.threshold);
-  EXPECT_NEAR(best % map.size.width, face.x + face.width / 2.0, face.width / 8.0);
-  EXPECT_NEAR(best / map.size.width, face.y + face.height / 2.0, face.height / 8.0);
+  const auto [y, x] = std::div(best, map.size.width);
+  EXPECT_NEAR(x, face.x + face.width / 2.0, face.width / 8.0);
+  EXPECT_NEAR(y, face.y + face.height / 2.0, face.height / 8.0);
 
   std::set<float> rejected;
   std::ranges::copy_if(map.values, std::inserter(rejected, rejected.end()),
