@@ -20,7 +20,7 @@ constexpr double kMaxOverlap = 0.3;
 
 bool IsNegative(const Item& photo, const std::string& label, const Box& box) {
   return std::ranges::none_of(photo.objects, [&](const Object& it) {
-    if (!it.ignored && !IsExample(it, label)) return false;
+    if (HasOtherLabel(it, label)) return false;
     const int64_t shared = Intersection(it.box, box).area();
     const int64_t whole = it.ignored ? box.area() : box.area() + it.box.area() - shared;
     return static_cast<double>(shared) >= kMaxOverlap * static_cast<double>(whole);

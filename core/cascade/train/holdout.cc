@@ -61,8 +61,7 @@ absl::StatusOr<TrainResult> TrainAndMeasure(const Dataset& dataset, const ItemRe
     Part& part = held[index] && item.kind == ItemKind::kPhoto ? aside : kept;
     part.places.push_back(index);
     Item& copy = part.dataset.items.emplace_back(item);
-    std::erase_if(copy.objects,
-                  [&](const Object& it) { return !it.ignored && !IsExample(it, options.label); });
+    std::erase_if(copy.objects, [&](const Object& it) { return HasOtherLabel(it, options.label); });
   }
   if (!CheckEvaluation(aside.dataset, {}).ok()) {
     options.hold_back = 0;

@@ -20,13 +20,9 @@ constexpr size_t kMaxDefaultMemory = 4096 * kMebibyte;
 
 // The median shape. A scan finds nothing smaller than the window, so it shrinks for small objects.
 Size WindowFor(const std::vector<Size>& shapes) {
-  std::vector<double> aspects;
-  std::vector<double> areas;
-  for (const Size shape : shapes) {
-    aspects.push_back(1.0 * shape.width / shape.height);
-    areas.push_back(static_cast<double>(shape.area()));
-  }
-  const double aspect = Quantile(aspects, 0.5);
+  std::vector<double> areas(shapes.size());
+  std::ranges::transform(shapes, areas.begin(), &Size::area);
+  const double aspect = MedianAspect(shapes);
   const double area = std::clamp(Quantile(areas, 0.05), 400.0, 700.0);
   const auto side = [](double length) {
     return static_cast<int>(std::lround(std::clamp<double>(length, 9, kMaxTrainWindowSide)));

@@ -1,6 +1,7 @@
 #include "cascade/train/survey.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/strings/str_format.h>
 
@@ -95,6 +96,13 @@ double Quantile(std::vector<double> values, double share) {
   const auto at = values.begin() + static_cast<size_t>(share * values.size());
   std::ranges::nth_element(values, at);
   return *at;
+}
+
+double MedianAspect(const std::vector<Size>& shapes) {
+  std::vector<double> aspects(shapes.size());
+  std::ranges::transform(shapes, aspects.begin(),
+                         [](Size it) { return 1.0 * it.width / it.height; });
+  return Quantile(std::move(aspects), 0.5);
 }
 
 }  // namespace cascade

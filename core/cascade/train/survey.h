@@ -24,4 +24,7 @@ absl::StatusOr<Survey> SurveyExamples(const Dataset& dataset, const ItemReader& 
 // The value that so large a share of them, below 1, lie under.
 double Quantile(std::vector<double> values, double share);
 
+// Width over height. There must be a shape.
+double MedianAspect(const std::vector<Size>& shapes);
+
 }  // namespace cascade

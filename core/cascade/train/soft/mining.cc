@@ -60,8 +60,7 @@ void Judge(const Model& model, const Item& item, Size size, std::span<const Leve
            std::span<const Hit> hits, PhotoYield& yield) {
   const Box whole{0, 0, size.width, size.height};
   std::vector<Object> objects = item.objects;
-  std::erase_if(
-      objects, [&](const Object& it) { return !it.ignored && !IsExample(it, model.spec().label); });
+  std::erase_if(objects, [&](const Object& it) { return HasOtherLabel(it, model.spec().label); });
   if (item.kind == ItemKind::kCrop) objects = {{whole}, {.box = whole, .ignored = true}};
   yield.objects = std::ranges::count(objects, false, &Object::ignored);
 

@@ -29,10 +29,7 @@ void Default(std::optional<T>& option, std::type_identity_t<T> value) {
 // The examples' median shape with about this area, in whole cells. A long one gets up to twice the
 // area, so that its shorter side still shows some detail.
 Size ShapeWithArea(const std::vector<Size>& shapes, double area) {
-  std::vector<double> aspects(shapes.size());
-  std::ranges::transform(shapes, aspects.begin(),
-                         [](Size it) { return 1.0 * it.width / it.height; });
-  const double aspect = Quantile(aspects, 0.5);
+  const double aspect = MedianAspect(shapes);
   const auto side = [](double length) {
     return 2 *
            static_cast<int>(std::lround(std::clamp<double>(length, 8, kMaxTrainWindowSide) / 2));
