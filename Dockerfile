@@ -9,13 +9,10 @@ RUN cmake --preset release -DCASCADE_BUILD_TESTS=OFF \
  && cmake --build --preset release \
  && deploy/collect-runtime /runtime
 
-FROM ${BASE}
+FROM scratch
 COPY --from=build /runtime/ /
-RUN ldconfig \
- && useradd --uid 10001 --user-group --no-create-home --home-dir /data cascaded \
- && install -d -o cascaded -g cascaded -m 700 /data
 USER 10001:10001
-ENV CASCADED_DATA_DIR=/data
+ENV PATH=/usr/local/bin:/usr/bin CASCADED_DATA_DIR=/data
 VOLUME /data
 EXPOSE 50051 8080
 HEALTHCHECK --interval=15s --timeout=6s --start-period=5s CMD ["cascadectl", "health"]

@@ -1,8 +1,19 @@
-# In a project of your own, add_subdirectory of this repository gives the same targets.
-add_executable(example_detect_local detect_local.cc)
-target_link_libraries(example_detect_local PRIVATE cascade::cascade)
+# A project of its own against an installed cascaded, and also part of this repository's tests.
+cmake_minimum_required(VERSION 3.25)
+project(cascade_examples C CXX)
 
-if(CASCADE_BUILD_SERVICE)
-  add_executable(example_detect_grpc detect_grpc.cc)
-  target_link_libraries(example_detect_grpc PRIVATE cascade_proto)
+if(NOT TARGET cascade::cascade)
+  find_package(cascade 0.1 REQUIRED OPTIONAL_COMPONENTS client)
+endif()
+
+foreach(name IN ITEMS detect_local train_local)
+  add_executable(example_${name} ${name}.cc)
+  target_link_libraries(example_${name} PRIVATE cascade::cascade)
+endforeach()
+
+if(TARGET cascade::client)
+  foreach(name IN ITEMS detect_grpc train_remote)
+    add_executable(example_${name} ${name}.cc)
+    target_link_libraries(example_${name} PRIVATE cascade::client)
+  endforeach()
 endif()

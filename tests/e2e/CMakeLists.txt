@@ -7,3 +7,10 @@ foreach(topic IN ITEMS access api cli console evaluate examples http inspect job
   set_tests_properties(e2e.${topic} PROPERTIES
     ENVIRONMENT CASCADE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+
+if(CASCADE_INSTALL)
+  add_test(NAME e2e.install COMMAND ${CASCADE_PYTHON} -B -m unittest install_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(e2e.install PROPERTIES
+    ENVIRONMENT CASCADE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()

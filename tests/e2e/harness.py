@@ -42,7 +42,8 @@ def run(program, *arguments, expect=0, env=None):
 
 
 class Server:
-    def __init__(self, folder, *flags, host="127.0.0.1", env=None):
+    def __init__(self, folder, *flags, host="127.0.0.1", env=None, programs=BIN):
+        self.programs = programs
         self.data = folder / "data"
         self.log_file = folder / "log"
         self.host, self.flags, self.env = host, flags, ENVIRONMENT | (env or {})
@@ -53,8 +54,9 @@ class Server:
         """Also after a stop, with the same port and data."""
         with self.log_file.open("w") as log:
             self.process = subprocess.Popen(
-                [BIN / "cascaded", "--listen", f"{self.host}:{self.port}", "--http", "127.0.0.1:0",
-                 "--data-dir", self.data, *self.flags], stderr=log, env=self.env)
+                [self.programs / "cascaded", "--listen", f"{self.host}:{self.port}",
+                 "--http", "127.0.0.1:0", "--data-dir", self.data, *self.flags],
+                stderr=log, env=self.env)
         ready = re.compile(r"event=ready grpc=\S+:(\d+) http=(\S+) ")
         wait_for(lambda: ready.search(self.log()) or self.process.poll() is not None)
         if self.process.poll() is not None:
@@ -84,7 +86,7 @@ class Server:
         return pids
 
     def ctl(self, *arguments, expect=0, env=None):
-        return run("cascadectl", *arguments, expect=expect,
+        return run(self.programs / "cascadectl", *arguments, expect=expect,
                    env={"CASCADE_SERVER": self.address} | (env or {}))
 
     def json(self, *arguments, expect=0):
