@@ -23,7 +23,8 @@ add_library(cascade_proto STATIC)
 cascade_generate_protos(cascade_proto ${CMAKE_CURRENT_SOURCE_DIR}
   cascade/v1/dataset.proto cascade/v1/detection.proto cascade/v1/evaluation.proto
   cascade/v1/geometry.proto cascade/v1/job.proto cascade/v1/model.proto cascade/v1/training.proto)
-cascade_generate_protos(cascade_proto ${GRPC_PROTO_DIR} grpc/health/v1/health.proto)
+cascade_generate_protos(cascade_proto ${GRPC_PROTO_DIR}
+  grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
 target_include_directories(cascade_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(cascade_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
 target_precompile_headers(cascade_proto PRIVATE

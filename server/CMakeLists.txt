@@ -1,6 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
@@ -13,7 +14,9 @@ set(CASCADE_OPENCV_DATA_DIR /usr/share/opencv4 CACHE PATH
 add_library(cascade_server STATIC
   access/endpoint.cc
   access/gate.cc
+  access/policy.cc
   access/tokens.cc
+  backend.cc
   detect/admission.cc
   detect/detector.cc
   jobs/evaluation_job.cc
@@ -22,18 +25,25 @@ add_library(cascade_server STATIC
   jobs/worker.cc
   jobs/worker_process.cc
   models/catalog.cc
+  models/model_cache.cc
   models/model_folders.cc
+  models/model_mirror.cc
   rpc/call.cc
   rpc/dataset_service.cc
   rpc/detection_service.cc
   rpc/model_service.cc
+  rpc/reflection_service.cc
   rpc/rpc_server.cc
   rpc/training_service.cc
   server.cc
+  store/chunks.cc
   store/data_folder.cc
   store/dataset_store.cc
+  store/job_rows.cc
   store/job_store.cc
   store/model_store.cc
+  store/postgres.cc
+  store/postgres_connection.cc
   store/schema.cc
   store/sqlite.cc
   telemetry/log.cc
@@ -41,8 +51,9 @@ add_library(cascade_server STATIC
 target_include_directories(cascade_server PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade_server
   PUBLIC cascade_wire
-  PRIVATE gRPC::grpc++_reflection OpenSSL::SSL PkgConfig::httplib PkgConfig::prometheus
-          SQLite::SQLite3 SQLiteCpp absl::cleanup absl::flat_hash_set absl::synchronization spdlog::spdlog)
+  PRIVATE OpenSSL::SSL PkgConfig::httplib PkgConfig::prometheus PostgreSQL::PostgreSQL
+          SQLite::SQLite3 SQLiteCpp absl::cleanup absl::flat_hash_map absl::flat_hash_set
+          absl::synchronization spdlog::spdlog)
 target_compile_definitions(cascade_server PRIVATE
   CASCADE_OPENCV_DATA_DIR="${CASCADE_OPENCV_DATA_DIR}")
 target_precompile_headers(cascade_server PRIVATE

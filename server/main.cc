@@ -48,8 +48,39 @@ CLI::Option* AddFile(CLI::App& app, const char* flag, fs::path& target, const ch
       ->type_name("FILE");
 }
 
+template <class Number>
+CLI::Validator Between(Number low, Number high) {
+  return CLI::Range(low, high).description("");
+}
+
+CLI::Option* AddSeconds(CLI::App& app, const char* flag, std::chrono::milliseconds& target,
+                        const char* help) {
+  const auto parse = [&target](double seconds) {
+    target = std::chrono::milliseconds(static_cast<int>(1000 * seconds));
+  };
+  return app.add_option_function<double>(flag, parse, help)->type_name("SECONDS");
+}
+
+void AddSharingFlags(CLI::App& app, ServerOptions& options) {
+  app.add_option("--database", options.database_url,
+                 "Share models, datasets and jobs through postgresql://...")
+      ->envname("CASCADED_DATABASE")
+      // As from an unset variable. The server would quietly keep its data to itself.
+      ->check([](const std::string& url) { return url.empty() ? "the URL is empty" : ""; })
+      ->type_name("URL");
+  const std::map<std::string, ServerRole> roles = {
+      {"all", ServerRole::kAll}, {"serve", ServerRole::kServe}, {"train", ServerRole::kTrain}};
+  app.add_option_function<std::string>(
+         "--role", [roles, &options](const std::string& name) { options.role = roles.at(name); },
+         "Only answer requests, or only run jobs. Default: all")
+      ->check(CLI::IsMember(roles).description(""))
+      ->type_name("all|serve|train");
+  AddSeconds(app, "--lease", options.lease,
+             "Another worker may take a job when this one is silent so long. Default: 15")
+      ->check(Between(1.0, 600.0));
+}
+
 void AddFlags(CLI::App& app, ServerOptions& options) {
-  const auto range = [](auto low, auto high) { return CLI::Range(low, high).description(""); };
   AddEndpoint(app, "--listen", options.listen, "For gRPC. Default: 127.0.0.1:50051");
   AddEndpoint(app, "--http", options.http,
               "For the console, JSON and /metrics. Default: 127.0.0.1:8080");
@@ -58,6 +89,7 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
          "For models, datasets and jobs. Default: ~/.local/share/cascaded")
       ->envname("CASCADED_DATA_DIR")
       ->type_name("DIR");
+  AddSharingFlags(app, options);
   app.add_option_function<std::vector<std::string>>(
          "--models",
          [&](const auto& texts) { options.model_folders.assign(texts.begin(), texts.end()); },
@@ -65,11 +97,16 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
       ->type_name("DIR");
   app.add_option("--threads", options.threads,
                  "For decoding and scanning, and for a job. Default: the CPU quota")
-      ->check(range(1, 1024))
+      ->check(Between(1, 1024))
       ->type_name("N");
   app.add_option("--max-queue", options.max_queue, "Detections that may wait. Default: 64")
-      ->check(range(0, 10'000))
+      ->check(Between(0, 10'000))
       ->type_name("N");
+  app.add_option_function<size_t>(
+         "--decode-memory", [&](size_t mebibytes) { options.max_decoded_bytes = mebibytes << 20; },
+         "For the large images that are scanned at once. Default: 1024")
+      ->check(Between(1, 1 << 20))
+      ->type_name("MIB");
 
   AddFile(app, "--tokens", options.tokens_file, "Lines of `detect|train|admin TOKEN`");
   app.add_flag("--allow-anonymous", options.allow_anonymous, "Need no token beyond loopback");
@@ -79,14 +116,9 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
   AddFile(app, "--tls-client-ca", options.tls.client_ca, "Admit only clients that this CA signed")
       ->needs(certificate);
 
-  app.add_option_function<double>(
-         "--drain-delay",
-         [&](double seconds) {
-           options.drain_delay = std::chrono::milliseconds(static_cast<int>(1000 * seconds));
-         },
-         "Serve on for so long after SIGTERM, reporting NOT_SERVING. Default: 0")
-      ->check(range(0.0, 600.0))
-      ->type_name("SECONDS");
+  AddSeconds(app, "--drain-delay", options.drain_delay,
+             "Serve on for so long after SIGTERM, reporting NOT_SERVING. Default: 0")
+      ->check(Between(0.0, 600.0));
   const std::map<std::string, LogLevel> levels = {
       {"info", LogLevel::kInfo}, {"warning", LogLevel::kWarning}, {"error", LogLevel::kError}};
   app.add_option_function<std::string>(

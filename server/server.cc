@@ -8,6 +8,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
+#include "server/access/policy.h"
 #include "server/backend.h"
 #include "server/http/http_server.h"
 #include "server/jobs/job_runner.h"
@@ -22,7 +23,10 @@ namespace fs = std::filesystem;
 
 // Within the ten seconds that container engines give by default.
 constexpr std::chrono::seconds kDrainTime(8);
+// For handing a job back, which only a database that hangs makes slow.
+constexpr std::chrono::seconds kReleaseTime(1);
 constexpr std::chrono::seconds kFolderPoll(1);
+constexpr std::chrono::seconds kUploadPoll(30);
 constexpr std::chrono::seconds kTidyingPeriod(5);
 constexpr std::chrono::hours kCollectionPeriod(1);
 
@@ -41,40 +45,9 @@ absl::StatusOr<std::vector<ModelFolder>> ModelFoldersOf(const ServerOptions& opt
   return folders;
 }
 
-absl::StatusOr<Tokens> TokensOf(const ServerOptions& options) {
-  Tokens tokens;
-  if (!options.tokens_file.empty()) CASCADE_RETURN_IF_ERROR(tokens.AddFile(options.tokens_file));
-  if (options.admin_token) {
-    if (const absl::Status added = tokens.Add(Role::kAdmin, *options.admin_token); !added.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat("CASCADED_TOKEN: ", added.message()));
-    }
-  }
-  if (options.allow_anonymous && !tokens.empty()) {
-    return absl::InvalidArgumentError("--allow-anonymous contradicts --tokens and CASCADED_TOKEN");
-  }
-  if (options.listen.IsLoopback() && (!options.http || options.http->IsLoopback())) return tokens;
-
-  if (options.allow_anonymous) {
-    Log(LogLevel::kWarning, "open_to_all",
-        {{"message", "whoever reaches the port may do anything"}});
-    return tokens;
-  }
-  if (tokens.empty()) {
-    const fs::path file = fs::absolute(options.data_folder / "token");
-    CASCADE_ASSIGN_OR_RETURN(const std::string token, ReadOrMakeToken(file));
-    if (const absl::Status added = tokens.Add(Role::kAdmin, token); !added.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(file.native(), ": ", added.message()));
-    }
-    Log(LogLevel::kWarning, "token_required",
-        {{"message",
-          absl::StrCat("clients need a token: export CASCADE_TOKEN=$(cat ", file.native(),
-                       "), with `docker exec NAME` before cat for a container")}});
-  }
-  if (!options.tls.enabled()) {
-    Log(LogLevel::kWarning, "no_tls",
-        {{"message", "tokens and images cross the network unencrypted: see --tls-cert"}});
-  }
-  return tokens;
+void LogFailedCollection(const absl::Status& status) {
+  if (status.ok() || absl::IsUnavailable(status)) return;  // An outage is logged once, elsewhere.
+  Log(LogLevel::kError, "collection_failed", {{"error", std::string(status.message())}});
 }
 
 // Calls `work` now and then on a thread of its own, until that is destroyed.
@@ -90,59 +63,91 @@ std::jthread Every(std::chrono::seconds period, std::function<void()> work) {
 class RunningServer final : public Server {
  public:
   absl::Status Open(const ServerOptions& options) {
+    const bool shared = !options.database_url.empty();
+    if (options.role == ServerRole::kTrain && !shared) {
+      return absl::InvalidArgumentError(
+          "--role train takes its jobs from a shared database: set --database");
+    }
     CASCADE_RETURN_IF_ERROR(options.tls.Check());
     CASCADE_ASSIGN_OR_RETURN(auto folders, ModelFoldersOf(options));
-    CASCADE_ASSIGN_OR_RETURN(lock_, LockDataFolder(options.data_folder));
+    if (!shared) {
+      CASCADE_ASSIGN_OR_RETURN(lock_, LockDataFolder(options.data_folder));
+    }
     CASCADE_ASSIGN_OR_RETURN(Tokens tokens, TokensOf(options));
-    CASCADE_ASSIGN_OR_RETURN(auto database, OpenSqlite(options.data_folder));
-    backend_.emplace(std::move(database), std::move(folders), std::move(tokens), options.threads,
-                     options.max_queue);
-    backend_->folders.Refresh();
+    CASCADE_ASSIGN_OR_RETURN(auto database, shared ? OpenPostgres({options.database_url})
+                                                   : OpenSqlite(options.data_folder));
+    backend_.emplace(std::move(database), std::move(folders), std::move(tokens), options);
+    if (options.role != ServerRole::kTrain) {
+      CASCADE_RETURN_IF_ERROR(backend_->catalog.Start());
+      backend_->folders.Refresh();
+    }
     // The folder's lock shows that whoever held a lease is gone. On a full disk they run out.
-    backend_->jobs.ReleaseAll().IgnoreError();
+    if (!shared) backend_->jobs.ReleaseAll().IgnoreError();
 
     CASCADE_RETURN_IF_ERROR(Listen(options));
-    runner_.emplace(backend_->jobs,
-                    WorkerSettings{options.worker_program, options.data_folder, options.threads});
-    folder_watch_ = Every(kFolderPoll, [this] { backend_->folders.Refresh(); });
-    tidying_ = Every(kTidyingPeriod, [this] { Tidy(); });
-    collector_ = Every(kCollectionPeriod, [this] { CollectGarbage(); });
+    StartChores(options);
     drain_delay_ = options.drain_delay;
     Log(LogLevel::kInfo, "ready",
         {{"grpc", address()},
          {"http", http_ == nullptr ? "" : http_->endpoint().ToString()},
-         {"data", options.data_folder},
+         {"data", shared ? "postgresql" : options.data_folder},
          {"threads", std::to_string(options.threads)}});
     return absl::OkStatus();
   }
 
   ~RunningServer() override {
-    if (!runner_) return;  // It never started.
+    if (chores_.empty()) return;  // It never started.
     Log(LogLevel::kInfo, "stopping");
     backend_->healthy = false;
-    rpc_->ReportNotServing();
-    runner_.reset();
+    if (rpc_ != nullptr) rpc_->ReportNotServing();
+    if (runner_) runner_->Stop();
     std::this_thread::sleep_for(drain_delay_);
     backend_->gate.Drain(kDrainTime);
+    if (runner_) runner_->AwaitEnd(kReleaseTime);
+    backend_->database->Abandon();
   }
 
-  std::string address() const override { return rpc_->endpoint().ToString(); }
+  std::string address() const override {
+    return rpc_ == nullptr ? "" : rpc_->endpoint().ToString();
+  }
 
  private:
   absl::Status Listen(const ServerOptions& options) {
-    auto http = HttpServer::Start(*backend_, options.http.value_or(Endpoint{"127.0.0.1", 8080}),
-                                  options.tls, options.threads + options.max_queue);
-    if (http.ok()) {
-      http_ = *std::move(http);
-    } else if (options.http) {
-      return http.status();
-    } else {
-      // Many programs want 8080, and nobody asked for it.
-      Log(LogLevel::kWarning, "no_http", {{"error", std::string(http.status().message())}});
+    const bool serves = options.role != ServerRole::kTrain;
+    const int detections = options.threads + options.max_queue;
+    if (serves || options.http) {
+      auto http = HttpServer::Start(*backend_, options.http.value_or(Endpoint{"127.0.0.1", 8080}),
+                                    options.tls, detections);
+      if (http.ok()) {
+        http_ = *std::move(http);
+      } else if (options.http) {
+        return http.status();
+      } else {
+        // Many programs want 8080, and nobody asked for it.
+        Log(LogLevel::kWarning, "no_http", {{"error", std::string(http.status().message())}});
+      }
     }
-    CASCADE_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*backend_, options.listen, options.tls,
-                                                    options.threads + options.max_queue));
+    if (serves || options.listen) {
+      const Endpoint endpoint = options.listen.value_or(Endpoint{"127.0.0.1", 50051});
+      CASCADE_ASSIGN_OR_RETURN(rpc_,
+                               RpcServer::Start(*backend_, endpoint, options.tls, detections));
+    }
     return absl::OkStatus();
+  }
+
+  void StartChores(const ServerOptions& options) {
+    chores_.push_back(Every(kTidyingPeriod, [this] { Tidy(); }));
+    if (options.role != ServerRole::kServe) {
+      runner_.emplace(backend_->jobs, WorkerSettings{options.worker_program, options.data_folder,
+                                                     options.database_url, options.threads});
+    }
+    if (options.role == ServerRole::kTrain) return;
+    DatasetStore& datasets = backend_->datasets;
+    chores_.push_back(Every(kFolderPoll, [this] { backend_->folders.Refresh(); }));
+    chores_.push_back(
+        Every(kUploadPoll, [&] { LogFailedCollection(datasets.CollectAbandoned()); }));
+    chores_.push_back(
+        Every(kCollectionPeriod, [&] { LogFailedCollection(datasets.CollectGarbage()); }));
   }
 
   void Tidy() {
@@ -152,21 +157,13 @@ class RunningServer final : public Server {
     malloc_trim(0);
   }
 
-  void CollectGarbage() {
-    if (const absl::Status status = backend_->datasets.CollectGarbage(); !status.ok()) {
-      Log(LogLevel::kError, "collection_failed", {{"error", std::string(status.message())}});
-    }
-  }
-
   std::chrono::milliseconds drain_delay_{0};
   std::shared_ptr<FILE> lock_;
   std::optional<Backend> backend_;
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<RpcServer> rpc_;
   std::optional<JobRunner> runner_;
-  std::jthread folder_watch_;
-  std::jthread tidying_;
-  std::jthread collector_;
+  std::vector<std::jthread> chores_;
 };
 
 }  // namespace

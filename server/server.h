@@ -13,15 +13,25 @@
 
 namespace cascade::server {
 
+// A server may answer the API, run jobs, or both.
+enum class ServerRole { kAll, kServe, kTrain };
+
 // docs/operating.md describes the flags behind these.
 struct ServerOptions {
-  Endpoint listen{"127.0.0.1", 50051};
-  // Unset, it is 127.0.0.1:8080 if that is free.
+  // Unset, these are 127.0.0.1:50051 and, if it is free, 127.0.0.1:8080. ServerRole::kTrain opens
+  // only the ports that are set.
+  std::optional<Endpoint> listen;
   std::optional<Endpoint> http;
   std::filesystem::path data_folder;
   std::vector<std::filesystem::path> model_folders;
   int threads = 1;
   int max_queue = 64;
+  size_t max_decoded_bytes = size_t{1} << 30;
+
+  // Of a PostgreSQL database, which then takes the data folder's place.
+  std::string database_url;
+  ServerRole role = ServerRole::kAll;
+  std::chrono::milliseconds lease = std::chrono::seconds(15);
 
   std::filesystem::path tokens_file;
   std::optional<std::string> admin_token;
@@ -42,7 +52,7 @@ class Server {
 
   virtual ~Server() = default;
 
-  // Of the gRPC port, as HOST:PORT.
+  // Of the gRPC port, as HOST:PORT. Empty if there is none.
   virtual std::string address() const = 0;
 };
 

@@ -45,6 +45,10 @@ absl::Status Gate::Serve(const Caller& caller, const char* method, Role role,
                          const std::function<absl::Status()>& handler) {
   const Stopwatch stopwatch;
   absl::Status status = tokens_.Check(caller.authorization, role);
+  if (status.ok() && only_metrics_ && std::string_view(method) != "Metrics") {
+    status = absl::FailedPreconditionError(
+        "this server has --role train and only runs jobs: send requests to one that serves");
+  }
   if (status.ok()) status = RunCounted(handler);
   const double seconds = stopwatch.seconds();
   const std::string code = absl::StatusCodeToString(status.code());

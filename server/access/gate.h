@@ -30,7 +30,8 @@ struct Caller {
 // and logged, and a stopping server waits for it. Thread-safe.
 class Gate {
  public:
-  Gate(Tokens tokens, Metrics& metrics) : tokens_(std::move(tokens)), metrics_(metrics) {}
+  Gate(Tokens tokens, Metrics& metrics, bool only_metrics = false)
+      : tokens_(std::move(tokens)), metrics_(metrics), only_metrics_(only_metrics) {}
 
   absl::Status Serve(const Caller& caller, const char* method, Role role,
                      const std::function<absl::Status()>& handler);
@@ -44,6 +45,7 @@ class Gate {
 
   const Tokens tokens_;
   Metrics& metrics_;
+  const bool only_metrics_;
   std::atomic<bool> draining_ = false;
   std::mutex mutex_;
   std::condition_variable idle_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <set>
 #include <tuple>
 
 #include <absl/strings/str_cat.h>
@@ -139,6 +140,31 @@ absl::StatusOr<v1::DetectResponse> SearchImage(const v1::Image& image, const Sea
   return Scan(decode, search, metrics);
 }
 
+// The most that SearchImage holds beside the request. 0 for an image that it will refuse.
+size_t DecodedBytes(const v1::Image& image, const Search& search) {
+  if (!image.has_encoded()) return 0;
+  const absl::StatusOr<ImageHeader> header = ReadImageHeader(image.encoded());
+  if (!header.ok()) return 0;
+  std::set<PixelFormat> formats;
+  for (const ServedModelPtr& model : search.models) formats.insert(model->scanner.pixel_format());
+  int channels = 0;
+  for (const PixelFormat format : formats) channels += ChannelCount(format);
+  const int copies = header->orientation == 1 ? 1 : 2;
+  return header->size.area() * channels * copies + header->scratch_bytes;
+}
+
+absl::StatusOr<v1::DetectResponse> SearchWithinBudget(const v1::Image& image, const Search& search,
+                                                      Admission& large_images, Metrics& metrics) {
+  // Ordinary photos never wait behind a panorama.
+  constexpr size_t kSmallBytes = 16 << 20;
+  const size_t bytes = DecodedBytes(image, search);
+  if (bytes <= kSmallBytes) return SearchImage(image, search, metrics);
+  absl::StatusOr<v1::DetectResponse> response;
+  CASCADE_RETURN_IF_ERROR(large_images.Run(
+      bytes, search.options.stop, [&] { response = SearchImage(image, search, metrics); }));
+  return response;
+}
+
 }  // namespace
 
 absl::StatusOr<v1::DetectResponse> Detector::Detect(const v1::DetectRequest& request,
@@ -148,7 +174,7 @@ absl::StatusOr<v1::DetectResponse> Detector::Detect(const v1::DetectRequest& req
   search.margin_map_size = request.margin_map_size();
   absl::StatusOr<v1::DetectResponse> response;
   CASCADE_RETURN_IF_ERROR(RunInTurn(request.ByteSizeLong(), stop, [&] {
-    response = SearchImage(request.image(), search, metrics_);
+    response = SearchWithinBudget(request.image(), search, large_images_, metrics_);
   }));
   return response;
 }
@@ -167,7 +193,8 @@ absl::StatusOr<v1::BatchDetectResponse> Detector::DetectBatch(const v1::BatchDet
     ParallelFor(request.images_size(), [&](size_t i) {
       if (detections > wire::kMaxReplyDetections) return;
       v1::ImageResult& result = *response.mutable_results(i);
-      result = ToImageResult(SearchImage(request.images(i), search, metrics_));
+      result =
+          ToImageResult(SearchWithinBudget(request.images(i), search, large_images_, metrics_));
       detections += result.response().detections_size();
     });
   }));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+
 #include <absl/status/statusor.h>
 
 #include "cascade/base/stop_check.h"
@@ -15,8 +17,15 @@ namespace cascade::server {
 // and scanning happens here, in one pool. Thread-safe.
 class Detector {
  public:
-  Detector(Catalog& catalog, Metrics& metrics, int threads, int max_queue)
-      : catalog_(catalog), metrics_(metrics), pool_(threads), admission_({threads, max_queue}) {}
+  Detector(Catalog& catalog, Metrics& metrics, int threads, int max_queue, size_t max_decoded_bytes)
+      : catalog_(catalog),
+        metrics_(metrics),
+        pool_(threads),
+        admission_({threads, max_queue}),
+        large_images_({.running = INT_MAX,
+                       .queued = INT_MAX,
+                       .queued_bytes = SIZE_MAX,
+                       .running_bytes = max_decoded_bytes}) {}
 
   absl::StatusOr<v1::DetectResponse> Detect(const v1::DetectRequest& request,
                                             const StopCheck& stop);
@@ -32,6 +41,7 @@ class Detector {
   Metrics& metrics_;
   ThreadPool pool_;
   Admission admission_;
+  Admission large_images_;  // By their decoded size.
 };
 
 v1::ImageResult ToImageResult(absl::StatusOr<v1::DetectResponse> outcome);

@@ -6,7 +6,6 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
 #include <google/protobuf/util/json_util.h>
 
 #include "cascade/base/status_macros.h"
@@ -106,15 +105,7 @@ Reply PostJob(Backend& backend, HttpCall& call) {
 }
 
 Reply ServeMetrics(Backend& backend, HttpCall& /*call*/) {
-  CASCADE_ASSIGN_OR_RETURN(auto counts, backend.jobs.CountByState());
-  for (int number = v1::JOB_STATE_QUEUED; number <= v1::JobState_MAX; ++number) {
-    const auto state = static_cast<v1::JobState>(number);
-    backend.metrics.SetJobs(
-        absl::AsciiStrToLower(absl::StripPrefix(v1::JobState_Name(state), "JOB_STATE_")),
-        counts[state]);
-  }
-  const Admission& admission = backend.detector.admission();
-  backend.metrics.SetDetections(admission.running(), admission.queued());
+  backend.ReadGauges();
   return HttpReply{backend.metrics.Text(), "text/plain; version=0.0.4; charset=utf-8"};
 }
 

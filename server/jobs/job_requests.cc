@@ -19,19 +19,21 @@ absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, Catalog& 
   return jobs.Create(request);
 }
 
-absl::Status WatchJob(const std::string& name, JobStore& jobs, const StopCheck& stop,
-                      const std::function<void(const v1::Job&)>& send) {
-  // A change wakes the watcher at once. This is only how soon it notices `stop`.
-  constexpr std::chrono::milliseconds kStopPoll(250);
+absl::Status WatchJob(const std::string& name, const Catalog& catalog, JobStore& jobs,
+                      const StopCheck& stop, const std::function<void(const v1::Job&)>& send) {
+  // A change wakes the watcher at once. This is how soon it notices `stop`, and what other
+  // servers have done.
+  constexpr std::chrono::milliseconds kPoll(100);
   std::string sent;
   for (int64_t seen = jobs.Revision(); !ShouldStop(stop); seen = jobs.Revision()) {
     CASCADE_ASSIGN_OR_RETURN(const v1::Job job, jobs.Get(name));
+    if (!job.result().empty()) catalog.AwaitReplicas();
     if (std::string bytes = job.SerializeAsString(); bytes != sent) {
       send(job);
       sent = std::move(bytes);
     }
     if (HasEnded(job)) return absl::OkStatus();
-    jobs.WaitForChange(seen, kStopPoll);
+    jobs.WaitForChange(seen, kPoll);
   }
   return absl::UnavailableError("the server is stopping; the job resumes when it is back");
 }

@@ -1,32 +1,33 @@
 #pragma once
 
-#include <filesystem>
+#include <future>
 #include <thread>
 
+#include "server/jobs/worker.h"
 #include "server/store/job_store.h"
 
 namespace cascade::server {
 
-struct WorkerSettings {
-  std::filesystem::path program;  // One that hands kWorkerFlag to WorkerMain.
-  std::filesystem::path data_folder;
-  int threads = 1;
-};
-
 // Takes jobs from the store one at a time, trains each in a process of its own, and records what
-// that sends. Destroying it kills the process; the job then resumes from its checkpoint.
+// that sends. Stopping it kills the process and queues the job again, with its checkpoint.
 class JobRunner {
  public:
   JobRunner(JobStore& jobs, WorkerSettings settings);
   ~JobRunner();
 
+  void Stop();
+  // Whether it has stopped within so long. To be called once.
+  bool AwaitEnd(std::chrono::milliseconds timeout);
+
  private:
   void Loop(const std::stop_token& stop);
   void RunJob(const Lease& lease, const std::stop_token& stop);
   absl::Status Supervise(const Lease& lease, const std::stop_token& stop);
+  absl::Status Record(const Lease& lease, const WorkerEvent& event, std::string& attachment);
 
   JobStore& jobs_;
   const WorkerSettings settings_;
+  std::promise<void> ended_;
   std::jthread thread_;
 };
 

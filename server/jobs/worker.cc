@@ -1,8 +1,10 @@
 #include "server/jobs/worker.h"
 
+#include <cstdlib>
 #include <new>
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
@@ -11,12 +13,20 @@
 #include "cascade/wire/dataset.h"
 #include "cascade/wire/training.h"
 #include "server/jobs/evaluation_job.h"
-#include "server/jobs/worker_process.h"
 #include "server/store/dataset_store.h"
 #include "server/store/job_store.h"
 
 namespace cascade::server {
 namespace {
+
+// Not an argument, which every user of the machine could read.
+constexpr char kDatabaseVariable[] = "CASCADED_WORKER_DATABASE";
+
+std::unique_ptr<Database> OpenToRead(const std::filesystem::path& data_folder) {
+  const char* url = std::getenv(kDatabaseVariable);
+  if (url == nullptr || *url == '\0') return OpenSqliteToRead(data_folder);
+  return OpenPostgresToRead({.url = url, .connections = 4});
+}
 
 TrainHooks HooksToServer() {
   TrainHooks hooks;
@@ -32,7 +42,7 @@ TrainHooks HooksToServer() {
 }
 
 absl::Status TrainJob(const std::filesystem::path& data_folder, const std::string& name) {
-  const std::unique_ptr<Database> database = OpenSqliteToRead(data_folder);
+  const std::unique_ptr<Database> database = OpenToRead(data_folder);
   JobStore jobs(*database);
   DatasetStore datasets(*database);
   CASCADE_ASSIGN_OR_RETURN(const v1::Job job, jobs.Get(name));
@@ -53,9 +63,12 @@ absl::Status TrainJob(const std::filesystem::path& data_folder, const std::strin
 
 }  // namespace
 
-std::vector<std::string> WorkerArguments(const std::filesystem::path& data_folder,
-                                         const std::string& job, int threads) {
-  return {"cascaded", kWorkerFlag, data_folder, job, std::to_string(threads)};
+absl::StatusOr<std::unique_ptr<WorkerProcess>> StartWorker(const WorkerSettings& settings,
+                                                           const std::string& job) {
+  return WorkerProcess::Start(
+      settings.program,
+      {"cascaded", kWorkerFlag, settings.data_folder, job, std::to_string(settings.threads)},
+      absl::StrCat(kDatabaseVariable, "=", settings.database_url));
 }
 
 int WorkerMain(std::span<char*> arguments) {

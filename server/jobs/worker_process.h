@@ -34,8 +34,10 @@ struct WorkerEvent {
 // The server's end. Destroying it kills the process. For one thread, whose end kills it too.
 class WorkerProcess {
  public:
+  // `variable`, as NAME=VALUE, is added to its environment.
   static absl::StatusOr<std::unique_ptr<WorkerProcess>> Start(const std::filesystem::path& program,
-                                                              std::vector<std::string> arguments);
+                                                              std::vector<std::string> arguments,
+                                                              std::string variable);
   WorkerProcess(pid_t pid, int pipe) : pid_(pid), pipe_(pipe) {}
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;

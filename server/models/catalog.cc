@@ -1,20 +1,18 @@
 #include "server/models/catalog.h"
 
 #include <algorithm>
+#include <set>
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/dataset/text.h"
-#include "cascade/model/xml.h"
 #include "cascade/wire/names.h"
 #include "server/store/rows.h"
 
 namespace cascade::server {
 namespace {
-
-constexpr size_t kCachedVersions = 64;
 
 absl::Status FolderModelError(const std::string& name) {
   return absl::FailedPreconditionError(
@@ -27,25 +25,29 @@ auto Key(const v1::Model& model) { return std::pair(model.name(), model.version(
 
 }  // namespace
 
+absl::Status Catalog::Start() {
+  return store_.shared() ? mirror_.emplace(store_, cache_).Start() : absl::OkStatus();
+}
+
 absl::StatusOr<ServedModelPtr> Catalog::Resolve(const std::string& reference) {
-  const absl::StatusOr<v1::Model> version = store_.Get(reference);
+  const absl::StatusOr<v1::Model> version =
+      mirror_ ? mirror_->Find(reference) : store_.Get(reference);
   if (IsInFolder(reference, version.status())) {
     CASCADE_ASSIGN_OR_RETURN(const ModelFolders::Loaded loaded, folders_.Get(reference));
     return loaded.model;
   }
+  if (!version.ok() && !IsDatabaseUp()) {
+    return absl::UnavailableError(absl::StrCat("the database is unavailable, and had no model ",
+                                               Quoted(reference), " when last seen"));
+  }
   CASCADE_RETURN_IF_ERROR(version.status());
-  if (ServedModelPtr cached = FindCached(*version)) return cached;
+  CASCADE_ASSIGN_OR_RETURN(ServedModelPtr model, cache_.Load(reference, *version));
+  cache_.Keep(reference, model);
+  return model;
+}
 
-  const std::lock_guard load_lock(load_mutex_);
-  if (ServedModelPtr cached = FindCached(*version)) return cached;
-  // By the reference again, since the version that it meant may have been deleted meanwhile.
-  CASCADE_ASSIGN_OR_RETURN(const ModelFile file, store_.GetFile(reference));
-  CASCADE_ASSIGN_OR_RETURN(const Model model, ReadModelXml(file.xml));
-  ServedModelPtr served = std::make_shared<ServedModel>(file.facts, Scanner(model));
-  const std::lock_guard lock(cache_mutex_);
-  cache_.push_front(served);
-  if (cache_.size() > kCachedVersions) cache_.pop_back();
-  return served;
+void Catalog::AwaitReplicas() const {
+  if (mirror_) std::this_thread::sleep_for(ModelMirror::kMaxAge);
 }
 
 absl::Status Catalog::CheckNewVersion(const std::string& name) const {
@@ -57,7 +59,9 @@ absl::StatusOr<v1::Model> Catalog::Import(const v1::ImportModelRequest& request)
   CASCADE_RETURN_IF_ERROR(CheckNewVersion(request.name()));
   CASCADE_ASSIGN_OR_RETURN(ModelFile file, ReadModelFile(request.xml()));
   file.facts.set_name(request.name());
-  return store_.Add(file, request.request_id());
+  absl::StatusOr<v1::Model> model = store_.Add(file, request.request_id());
+  AwaitReplicas();
+  return model;
 }
 
 absl::StatusOr<ModelFile> Catalog::Export(const std::string& reference) {
@@ -89,8 +93,11 @@ absl::StatusOr<v1::ListModelsResponse> Catalog::List(const v1::ListModelsRequest
     return BadPageToken();
   }
   CASCADE_ASSIGN_OR_RETURN(auto models, store_.List(after, after_version, size + 1));
+  // Any stored name that could hide a file on this page is among them.
+  std::set<std::string> stored;
+  for (const v1::Model& model : models) stored.insert(model.name());
   for (const std::string& name : folders_.Names()) {
-    if (name <= after || store_.Get(name).ok()) continue;
+    if (name <= after || stored.contains(name)) continue;
     if (const auto loaded = folders_.Get(name); loaded.ok()) models.push_back(loaded->model->facts);
   }
   std::ranges::sort(models, {}, Key);
@@ -106,28 +113,33 @@ absl::StatusOr<v1::ListModelsResponse> Catalog::List(const v1::ListModelsRequest
 
 absl::Status Catalog::Delete(const std::string& reference) {
   const absl::Status status = store_.Delete(reference);
-  return IsInFolder(reference, status) ? FolderModelError(reference) : status;
+  if (IsInFolder(reference, status)) return FolderModelError(reference);
+  CASCADE_RETURN_IF_ERROR(status);
+  const ModelReference deleted(reference);
+  cache_.DropIf([&](const std::string&, const v1::Model& model) {
+    return model.name() == deleted.name &&
+           model.version() == deleted.version.value_or(model.version());
+  });
+  AwaitReplicas();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::Model> Catalog::SetAlias(const std::string& reference,
                                             const std::string& alias) {
   absl::StatusOr<v1::Model> model = store_.SetAlias(reference, alias);
   if (IsInFolder(reference, model.status())) return FolderModelError(reference);
+  AwaitReplicas();
   return model;
+}
+
+absl::Status Catalog::DeleteAlias(const std::string& reference) {
+  absl::Status status = store_.DeleteAlias(reference);
+  AwaitReplicas();
+  return status;
 }
 
 bool Catalog::IsInFolder(const std::string& reference, const absl::Status& stored) const {
   return absl::IsNotFound(stored) && folders_.Has(reference);
-}
-
-ServedModelPtr Catalog::FindCached(const v1::Model& version) {
-  const std::lock_guard lock(cache_mutex_);
-  const auto found = std::ranges::find_if(cache_, [&](const ServedModelPtr& model) {
-    return model->facts.version() == version.version() && model->facts.name() == version.name();
-  });
-  if (found == cache_.end()) return nullptr;
-  cache_.splice(cache_.begin(), cache_, found);
-  return cache_.front();
 }
 
 }  // namespace cascade::server

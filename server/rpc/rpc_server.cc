@@ -3,14 +3,12 @@
 #include <absl/strings/str_cat.h>
 #include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/service_type.h>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/dataset/files.h"
 #include "cascade/wire/limits.h"
-#include "grpc/health/v1/health.pb.h"
 #include "server/rpc/services.h"
 #include "server/telemetry/log.h"
 
@@ -59,9 +57,6 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
   // Debian builds Abseil with this debugging aid on, and gRPC pays for it at every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  // Links the health service's descriptors, which reflection serves.
-  grpc::health::v1::HealthCheckRequest::descriptor();
 
   auto rpc = std::make_unique<RpcServer>();
   rpc->endpoint_ = std::move(endpoint);
@@ -77,8 +72,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
   builder.SetResourceQuota(
       grpc::ResourceQuota().Resize(kMaxBufferBytes).SetMaxThreads(max_detections + kOtherCalls));
-  for (const auto make :
-       {MakeDatasetService, MakeDetectionService, MakeModelService, MakeTrainingService}) {
+  for (const auto make : {MakeDatasetService, MakeDetectionService, MakeModelService,
+                          MakeReflectionService, MakeTrainingService}) {
     builder.RegisterService(rpc->services_.emplace_back(make(backend)).get());
   }
   rpc->server_ = builder.BuildAndStart();
@@ -87,9 +82,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
         absl::StrCat("cannot listen on ", address,
                      ": if another program has the port, choose one with --listen"));
   }
-  for (const char* service : {"Dataset", "Detection", "Model", "Training"}) {
-    rpc->server_->GetHealthCheckService()->SetServingStatus(
-        absl::StrCat("cascade.v1.", service, "Service"), true);
+  for (const char* service : kApiServices) {
+    rpc->server_->GetHealthCheckService()->SetServingStatus(service, true);
   }
   return rpc;
 }

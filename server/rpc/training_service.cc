@@ -40,7 +40,8 @@ class TrainingService final : public v1::TrainingService::Service {
       writer->Write(response);
     };
     return Call(backend_.gate, *context, "WatchJob", Role::kTrain).Serve([&] {
-      const absl::Status status = server::WatchJob(request->name(), backend_.jobs, stop, send);
+      const absl::Status status =
+          server::WatchJob(request->name(), backend_.catalog, backend_.jobs, stop, send);
       return context->IsCancelled() && !status.ok() ? absl::CancelledError("the client has gone")
                                                     : status;
     });

@@ -1,7 +1,5 @@
 #include "server/store/dataset_store.h"
 
-#include <limits>
-
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
@@ -14,6 +12,7 @@
 #include "cascade/wire/dataset.h"
 #include "cascade/wire/digest.h"
 #include "cascade/wire/limits.h"
+#include "server/store/chunks.h"
 #include "server/store/rows.h"
 
 namespace cascade::server {
@@ -50,18 +49,13 @@ absl::StatusOr<std::string> JoinChunks(Transaction& sql, const Digests& digests,
   return bytes;
 }
 
-// Makes the dataset a user of the chunks, which ends the upload's hold on them. Gives their size.
-absl::StatusOr<int64_t> UseChunks(Transaction& sql, const std::string& dataset,
-                                  const google::protobuf::RepeatedPtrField<std::string>& digests,
-                                  const std::string& owner) {
+absl::StatusOr<int64_t> SizeOf(const google::protobuf::RepeatedPtrField<std::string>& digests,
+                               const ChunkSizes& sizes, const std::string& owner) {
   int64_t size = 0;
   for (const std::string& digest : digests) {
-    const auto row = sql.First(
-        "UPDATE chunks SET held_until = 0 WHERE digest = ? RETURNING size, id", {Blob{digest}});
-    if (!row) return MissingChunk(owner);
-    size += (*row)[0].number;
-    sql.Run("INSERT INTO dataset_chunks VALUES (?, ?) ON CONFLICT DO NOTHING",
-            {dataset, (*row)[1].number});
+    const auto found = sizes.find(digest);
+    if (found == sizes.end()) return MissingChunk(owner);
+    size += found->second;
   }
   if (size <= wire::kMaxItemBytes) return size;
   return absl::InvalidArgumentError(absl::StrCat(owner, " is larger than the limit of 1 GiB"));
@@ -70,26 +64,43 @@ absl::StatusOr<int64_t> UseChunks(Transaction& sql, const std::string& dataset,
 absl::StatusOr<v1::Dataset> Insert(Transaction& sql, const std::string& name,
                                    const v1::CreateDatasetRequest& request,
                                    const v1::Manifest& manifest) {
-  const bool is_new = sql.First(
-                             "INSERT INTO datasets VALUES (?, ?, ?) "
-                             "ON CONFLICT DO NOTHING RETURNING 1",
-                             {name, Blob{}, Blob{absl::StrJoin(request.manifest_chunks(), "")}})
-                          .has_value();
-  CASCADE_RETURN_IF_ERROR(UseChunks(sql, name, request.manifest_chunks(), "the manifest").status());
+  // The update only locks a row that is there, against its deletion.
+  const std::vector<Row> row = sql.Run(
+      "INSERT INTO datasets VALUES (?, ?, ?) "
+      "ON CONFLICT (name) DO UPDATE SET message = datasets.message RETURNING message",
+      {name, Blob{}, Blob{absl::StrJoin(request.manifest_chunks(), "")}});
+  std::vector<std::string_view> digests(request.manifest_chunks().begin(),
+                                        request.manifest_chunks().end());
+  for (const v1::Item& item : manifest.items()) {
+    digests.insert(digests.end(), item.chunks().begin(), item.chunks().end());
+  }
+  const ChunkSizes sizes = UseChunks(sql, name, std::move(digests));
+  CASCADE_RETURN_IF_ERROR(SizeOf(request.manifest_chunks(), sizes, "the manifest").status());
+  if (!row[0][0].bytes.empty()) return ParseStored<v1::Dataset>(row[0][0].bytes);
+
   v1::Dataset dataset;
   dataset.set_name(name);
   dataset.set_files(manifest.items_size());
   *dataset.mutable_create_time() = Now(sql);
   for (const v1::Item& item : manifest.items()) {
-    CASCADE_ASSIGN_OR_RETURN(const int64_t size, UseChunks(sql, name, item.chunks(), item.name()));
+    CASCADE_ASSIGN_OR_RETURN(const int64_t size, SizeOf(item.chunks(), sizes, item.name()));
     dataset.set_size_bytes(dataset.size_bytes() + size);
     dataset.set_objects(dataset.objects() + (item.kind() == v1::ITEM_KIND_CROP) +
                         std::ranges::count(item.objects(), false, &v1::Object::ignored));
   }
-  if (!is_new) return FindDataset(sql, name);
   sql.Run("UPDATE datasets SET message = ? WHERE name = ?",
           {Blob{dataset.SerializeAsString()}, name});
   return dataset;
+}
+
+absl::StatusOr<v1::Dataset> DatasetIn(const std::optional<Row>& row, const std::string& name) {
+  if (row) return ParseStored<v1::Dataset>((*row)[0].bytes);
+  return absl::NotFoundError(
+      absl::StrCat("there is no dataset ", Quoted(name), ": see `cascadectl dataset list`"));
+}
+
+absl::StatusOr<v1::Dataset> FindDataset(Transaction& sql, const std::string& name) {
+  return DatasetIn(sql.First("SELECT message FROM datasets WHERE name = ?", {name}), name);
 }
 
 v1::Manifest Union(v1::Manifest base, const v1::Manifest& added) {
@@ -106,53 +117,44 @@ v1::Manifest Union(v1::Manifest base, const v1::Manifest& added) {
 
 }  // namespace
 
-absl::StatusOr<v1::Dataset> FindDataset(Transaction& sql, const std::string& name) {
-  const auto row = sql.First("SELECT message FROM datasets WHERE name = ?", {name});
-  if (row) return ParseStored<v1::Dataset>((*row)[0].bytes);
-  return absl::NotFoundError(
-      absl::StrCat("there is no dataset ", Quoted(name), ": see `cascadectl dataset list`"));
+absl::StatusOr<v1::Dataset> LockDataset(Transaction& sql, const std::string& name) {
+  return DatasetIn(sql.First("SELECT message FROM datasets WHERE name = ? FOR UPDATE", {name}),
+                   name);
 }
 
 absl::StatusOr<v1::FindMissingChunksResponse> DatasetStore::FindMissing(
     const v1::FindMissingChunksRequest& request) {
   CASCADE_RETURN_IF_ERROR(CheckCount(request.digests_size()));
-  v1::FindMissingChunksResponse missing;
-  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
-    for (const std::string& digest : request.digests()) {
-      if (digest.size() != wire::kDigestBytes) {
-        return absl::InvalidArgumentError("a digest is the 32 raw bytes of a SHA-256");
-      }
-      if (!sql.First("UPDATE chunks SET held_until = now_ms() + ? WHERE digest = ? RETURNING 1",
-                     {grace_ms_, Blob{digest}})) {
-        missing.add_digests(digest);
-      }
+  for (const std::string& digest : request.digests()) {
+    if (digest.size() != wire::kDigestBytes) {
+      return absl::InvalidArgumentError("a digest is the 32 raw bytes of a SHA-256");
     }
-    return absl::OkStatus();
-  }));
-  return missing;
+  }
+  using Answer = v1::FindMissingChunksResponse;
+  return database_.Transact(Access::kLazyWrite, [&](Transaction& sql) -> absl::StatusOr<Answer> {
+    const ChunkSizes held =
+        HoldChunks(sql, {request.digests().begin(), request.digests().end()}, grace_.longest);
+    Answer missing;
+    for (const std::string& digest : request.digests()) {
+      if (!held.contains(digest)) missing.add_digests(digest);
+    }
+    return missing;
+  });
 }
 
 absl::Status DatasetStore::Put(const v1::PutChunksRequest& request) {
   CASCADE_RETURN_IF_ERROR(CheckCount(request.chunks_size()));
-  std::vector<std::string> digests;
+  std::map<std::string, std::string_view> chunks;
   for (const std::string& chunk : request.chunks()) {
     if (chunk.empty() || chunk.size() > wire::kMaxChunkBytes) {
       return absl::InvalidArgumentError("a chunk has from 1 byte to 1 MiB");
     }
-    digests.push_back(wire::Digest(chunk));
+    chunks.emplace(wire::Digest(chunk), chunk);
   }
   return database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
     // In the transaction, or several uploads would each count on the same room.
     CASCADE_RETURN_IF_ERROR(database_.CheckRoom(request.ByteSizeLong()));
-    for (size_t i = 0; i < digests.size(); ++i) {
-      const std::string& chunk = request.chunks(i);
-      const std::vector<Row> added = sql.Run(
-          "INSERT INTO chunks (digest, size, held_until) VALUES (?, ?, now_ms() + ?) "
-          "ON CONFLICT (digest) DO UPDATE SET held_until = excluded.held_until RETURNING id",
-          {Blob{digests[i]}, std::ssize(chunk), grace_ms_});
-      sql.Run("INSERT INTO chunk_bytes VALUES (?, ?) ON CONFLICT DO NOTHING",
-              {added[0][0].number, Blob{chunk}});
-    }
+    AddChunks(sql, chunks, grace_.longest);
     return absl::OkStatus();
   });
 }
@@ -197,8 +199,9 @@ absl::StatusOr<v1::Dataset> DatasetStore::Get(const std::string& name) {
 absl::StatusOr<v1::ListDatasetsResponse> DatasetStore::List(
     const v1::ListDatasetsRequest& request) {
   CASCADE_ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
-  v1::ListDatasetsResponse page;
-  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::Status {
+  using Page = v1::ListDatasetsResponse;
+  return database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::StatusOr<Page> {
+    Page page;
     for (const Row& row :
          sql.Run("SELECT message FROM datasets WHERE name > ? ORDER BY name LIMIT ?",
                  {request.page_token(), size + 1})) {
@@ -208,14 +211,13 @@ absl::StatusOr<v1::ListDatasetsResponse> DatasetStore::List(
         CASCADE_ASSIGN_OR_RETURN(*page.add_datasets(), ParseStored<v1::Dataset>(row[0].bytes));
       }
     }
-    return absl::OkStatus();
-  }));
-  return page;
+    return page;
+  });
 }
 
 absl::Status DatasetStore::Delete(const std::string& name) {
   CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kWrite, [&](Transaction& sql) {
-    CASCADE_RETURN_IF_ERROR(FindDataset(sql, name).status());
+    CASCADE_RETURN_IF_ERROR(LockDataset(sql, name).status());
     if (const auto job = sql.First("SELECT id FROM jobs WHERE state IN (?, ?) AND dataset = ?",
                                    {v1::JOB_STATE_QUEUED, v1::JOB_STATE_RUNNING, name})) {
       return absl::FailedPreconditionError(
@@ -244,26 +246,12 @@ absl::StatusOr<std::string> DatasetStore::ReadItem(const v1::Item& item) {
   });
 }
 
-absl::Status DatasetStore::CollectGarbage() {
-  // A few at a time from the newest: their pages are the last of the file, so that cutting them
-  // off at once moves nothing, and the list of free pages, which SQLite searches, stays short.
-  constexpr int64_t kStart = std::numeric_limits<int64_t>::max();
-  int64_t position = kStart;
-  for (bool more = true; more;) {
-    CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kLazyWrite, [&](Transaction& sql) {
-      const std::vector<Row> deleted = sql.Run(
-          "DELETE FROM chunks WHERE id IN ("
-          "  SELECT id FROM chunks WHERE id < ? AND held_until <= now_ms()"
-          "    AND NOT EXISTS (SELECT 1 FROM dataset_chunks WHERE chunk = chunks.id)"
-          "  ORDER BY id DESC LIMIT 64) RETURNING id",
-          {position});
-      for (const Row& row : deleted) position = std::min(position, row[0].number);
-      more = !deleted.empty();
-      return absl::OkStatus();
-    }));
-    CASCADE_RETURN_IF_ERROR(database_.DropFreePages());
-  }
-  return position == kStart ? absl::OkStatus() : database_.FoldLog();
+absl::Status DatasetStore::CollectGarbage() { return FreeChunks(database_, /*also_held_until=*/0); }
+
+absl::Status DatasetStore::CollectAbandoned() {
+  const bool disk_is_short = !database_.CheckRoom(wire::kMaxMessageBytes / 8).ok();
+  return FreeChunksOfQuietUploads(database_, grace_.longest,
+                                  disk_is_short ? grace_.quiet_on_full_disk : grace_.quiet);
 }
 
 }  // namespace cascade::server

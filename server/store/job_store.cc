@@ -2,75 +2,21 @@
 
 #include <limits>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/dataset/text.h"
-#include "cascade/model/xml.h"
-#include "cascade/train/train.h"
 #include "cascade/wire/names.h"
 #include "cascade/wire/text.h"
 #include "server/store/dataset_store.h"
+#include "server/store/job_rows.h"
 #include "server/store/rows.h"
 
 namespace cascade::server {
 namespace {
 
-// 0, which no job has, for what is not a number.
-int64_t Id(const std::string& name) {
-  int64_t id = 0;
-  return absl::SimpleAtoi(name, &id) ? id : 0;
-}
-
-absl::StatusOr<v1::Job> Find(Transaction& sql, const std::string& name) {
-  const auto row = sql.First("SELECT message FROM jobs WHERE id = ?", {Id(name)});
-  if (row) return ParseStored<v1::Job>((*row)[0].bytes);
-  return absl::NotFoundError(
-      absl::StrCat("there is no job ", Quoted(name), ": see `cascadectl job list`"));
-}
-
-std::string FindCheckpoint(Transaction& sql, const std::string& name) {
-  std::optional<Row> row = sql.First("SELECT bytes FROM checkpoints WHERE job = ?", {Id(name)});
-  return row ? std::move((*row)[0].bytes) : "";
-}
-
-void Publish(Transaction& sql, ModelFile model, v1::Job& job) {
-  model.facts.set_name(job.model());
-  model.facts.set_job(job.name());
-  job.set_result(wire::VersionName(InsertModel(sql, model)));
-}
-
-void SaveMeasurement(Transaction& sql, const std::string& version, const std::string& sha256,
-                     const v1::Job& job, const v1::EvaluationFigures& figures) {
-  v1::Measurement measurement;
-  *measurement.mutable_figures() = figures;
-  measurement.set_job(job.name());
-  measurement.set_dataset(job.dataset());
-  measurement.set_held_back(!job.has_evaluation());
-  sql.Run(
-      "INSERT INTO measurements VALUES (?, ?, ?) "
-      "ON CONFLICT (model) DO UPDATE SET sha256 = excluded.sha256, message = excluded.message",
-      {version, sha256, Blob{measurement.SerializeAsString()}});
-}
-
-void End(Transaction& sql, v1::JobState state, v1::Job& job) {
-  job.set_state(state);
+void Requeue(v1::Job& job) {
+  job.set_state(v1::JOB_STATE_QUEUED);
   job.clear_progress();
-  *job.mutable_end_time() = Now(sql);
-  sql.Run("DELETE FROM checkpoints WHERE job = ?", {Id(job.name())});
-}
-
-// Ends a job before its time, and keeps what it has learnt as a partial version.
-void EndEarly(Transaction& sql, v1::JobState state, v1::Job& job) {
-  if (const absl::StatusOr<Model> model = ModelOfCheckpoint(FindCheckpoint(sql, job.name()));
-      model.ok() && !job.has_evaluation()) {
-    ModelFile file{.xml = WriteModelXml(*model)};
-    file.facts = DescribeModel(*model, file.xml);
-    file.facts.set_partial(true);
-    Publish(sql, std::move(file), job);
-  }
-  End(sql, state, job);
 }
 
 }  // namespace
@@ -92,7 +38,7 @@ absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request,
           if (same) return job;
           return ReusedRequestId();
         }
-        CASCADE_RETURN_IF_ERROR(FindDataset(sql, request.dataset()).status());
+        CASCADE_RETURN_IF_ERROR(LockDataset(sql, request.dataset()).status());
         const int64_t id = NextNumber(sql, "jobs");
         v1::Job job;
         job.set_name(absl::StrCat(id));
@@ -120,18 +66,19 @@ absl::StatusOr<v1::Job> JobStore::Create(const v1::CreateJobRequest& request,
 }
 
 absl::StatusOr<v1::Job> JobStore::Get(const std::string& name) {
-  return database_.Transact(Access::kRead, [&](Transaction& sql) { return Find(sql, name); });
+  return database_.Transact(Access::kRead, [&](Transaction& sql) { return FindJob(sql, name); });
 }
 
 absl::StatusOr<v1::ListJobsResponse> JobStore::List(const v1::ListJobsRequest& request) {
   // Reports can be long, and most clients refuse a reply above 4 MiB.
   constexpr size_t kMaxPageBytes = 2 << 20;
   CASCADE_ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
-  const int64_t before =
-      request.page_token().empty() ? std::numeric_limits<int64_t>::max() : Id(request.page_token());
+  const int64_t before = request.page_token().empty() ? std::numeric_limits<int64_t>::max()
+                                                      : JobId(request.page_token());
   if (before <= 0) return BadPageToken();
-  v1::ListJobsResponse page;
-  CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::Status {
+  using Page = v1::ListJobsResponse;
+  return database_.Transact(Access::kRead, [&](Transaction& sql) -> absl::StatusOr<Page> {
+    Page page;
     size_t bytes = 0;
     for (const Row& row : sql.Run("SELECT message FROM jobs WHERE id < ? ORDER BY id DESC LIMIT ?",
                                   {before, size + 1})) {
@@ -142,9 +89,8 @@ absl::StatusOr<v1::ListJobsResponse> JobStore::List(const v1::ListJobsRequest& r
       CASCADE_ASSIGN_OR_RETURN(*page.add_jobs(), ParseStored<v1::Job>(row[0].bytes));
       bytes += row[0].bytes.size();
     }
-    return absl::OkStatus();
-  }));
-  return page;
+    return page;
+  });
 }
 
 absl::StatusOr<v1::Job> JobStore::Cancel(const std::string& name) {
@@ -152,7 +98,7 @@ absl::StatusOr<v1::Job> JobStore::Cancel(const std::string& name) {
     if (!HasEnded(job)) {
       job.mutable_report()->set_stop_reason(v1::STOP_REASON_STOPPED);
       job.mutable_report()->set_stop_message("The job was cancelled.");
-      EndEarly(sql, v1::JOB_STATE_CANCELLED, job);
+      EndJobEarly(sql, v1::JOB_STATE_CANCELLED, job);
     }
     return absl::OkStatus();
   });
@@ -160,12 +106,12 @@ absl::StatusOr<v1::Job> JobStore::Cancel(const std::string& name) {
 
 absl::Status JobStore::Delete(const std::string& name) {
   return database_.Transact(Access::kWrite, [&](Transaction& sql) -> absl::Status {
-    CASCADE_ASSIGN_OR_RETURN(const v1::Job job, Find(sql, name));
+    CASCADE_ASSIGN_OR_RETURN(const v1::Job job, LockJob(sql, name));
     if (!HasEnded(job)) {
       return absl::FailedPreconditionError(
           absl::StrCat("job ", job.name(), " has not ended: cancel it first"));
     }
-    sql.Run("DELETE FROM jobs WHERE id = ?", {Id(name)});
+    sql.Run("DELETE FROM jobs WHERE id = ?", {JobId(name)});
     return absl::OkStatus();
   });
 }
@@ -188,23 +134,21 @@ absl::StatusOr<std::string> JobStore::GetCheckpoint(const std::string& name) {
 }
 
 absl::StatusOr<std::optional<Lease>> JobStore::Take() {
-  std::optional<Lease> lease;
-  CASCADE_RETURN_IF_ERROR(
-      database_.Transact(Access::kLazyWrite, [&](Transaction& sql) -> absl::Status {
-        const auto row = sql.First(
-            "SELECT message FROM jobs WHERE state IN (?, ?) AND leased_until <= now_ms() "
-            "ORDER BY id LIMIT 1",
-            {v1::JOB_STATE_QUEUED, v1::JOB_STATE_RUNNING});
-        if (!row) return absl::OkStatus();
-        CASCADE_ASSIGN_OR_RETURN(v1::Job job, ParseStored<v1::Job>((*row)[0].bytes));
-        job.set_state(v1::JOB_STATE_RUNNING);
-        job.set_attempts(job.attempts() + 1);
-        if (!job.has_start_time()) *job.mutable_start_time() = Now(sql);
-        Save(sql, job);
-        lease = Lease{job.name(), job.attempts()};
-        return absl::OkStatus();
-      }));
-  if (lease) Wake();
+  using Taken = absl::StatusOr<std::optional<Lease>>;
+  Taken lease = database_.Transact(Access::kLazyWrite, [&](Transaction& sql) -> Taken {
+    const auto row = sql.First(
+        "SELECT message FROM jobs WHERE state IN (?, ?) AND leased_until <= now_ms() "
+        "ORDER BY id + 0 LIMIT 1 FOR UPDATE SKIP LOCKED",  // + 0: by state, not along every id.
+        {v1::JOB_STATE_QUEUED, v1::JOB_STATE_RUNNING});
+    if (!row) return std::nullopt;
+    CASCADE_ASSIGN_OR_RETURN(v1::Job job, ParseStored<v1::Job>((*row)[0].bytes));
+    job.set_state(v1::JOB_STATE_RUNNING);
+    job.set_attempts(job.attempts() + 1);
+    if (!job.has_start_time()) *job.mutable_start_time() = Now(sql);
+    Save(sql, job);
+    return Lease{job.name(), job.attempts()};
+  });
+  if (lease.ok() && lease->has_value()) Wake();
   return lease;
 }
 
@@ -213,8 +157,7 @@ absl::Status JobStore::ReleaseAll() {
     for (const Row& row :
          sql.Run("SELECT message FROM jobs WHERE state = ?", {v1::JOB_STATE_RUNNING})) {
       CASCADE_ASSIGN_OR_RETURN(v1::Job job, ParseStored<v1::Job>(row[0].bytes));
-      job.set_state(v1::JOB_STATE_QUEUED);
-      job.clear_progress();
+      Requeue(job);
       Save(sql, job);
     }
     return absl::OkStatus();
@@ -224,6 +167,13 @@ absl::Status JobStore::ReleaseAll() {
 absl::Status JobStore::Renew(const Lease& lease) {
   return ModifyLeased(Access::kLazyWrite, lease,
                       [](Transaction&, v1::Job&) { return absl::OkStatus(); });
+}
+
+absl::Status JobStore::Release(const Lease& lease) {
+  return ModifyLeased(Access::kLazyWrite, lease, [](Transaction&, v1::Job& job) {
+    Requeue(job);
+    return absl::OkStatus();
+  });
 }
 
 absl::Status JobStore::SaveProgress(const Lease& lease, const v1::TrainingProgress& progress) {
@@ -242,20 +192,21 @@ absl::Status JobStore::SaveReport(const Lease& lease, const v1::TrainingReport& 
       sql.Run(
           "INSERT INTO checkpoints VALUES (?, ?) "
           "ON CONFLICT (job) DO UPDATE SET bytes = excluded.bytes",
-          {Id(job.name()), Blob{checkpoint}});
+          {JobId(job.name()), Blob{checkpoint}});
     }
     return absl::OkStatus();
   });
 }
 
 absl::Status JobStore::Succeed(const Lease& lease, const v1::TrainingReport& report,
-                               ModelFile model) {
+                               const ModelFile& model) {
   return ModifyLeased(Access::kWrite, lease, [&](Transaction& sql, v1::Job& job) {
     *job.mutable_report() = report;
-    const std::string sha256 = model.facts.sha256();
-    Publish(sql, std::move(model), job);
-    if (report.has_held_back()) SaveMeasurement(sql, job.result(), sha256, job, report.held_back());
-    End(sql, v1::JOB_STATE_SUCCEEDED, job);
+    Publish(sql, model, job);
+    if (report.has_held_back()) {
+      SaveMeasurement(sql, job.result(), model.facts.sha256(), job, report.held_back());
+    }
+    EndJob(sql, v1::JOB_STATE_SUCCEEDED, job);
     return absl::OkStatus();
   });
 }
@@ -265,7 +216,7 @@ absl::Status JobStore::Succeed(const Lease& lease, const v1::EvaluationReport& r
     v1::EvaluationReport& saved = *job.mutable_evaluation_report();
     saved.MergeFrom(report);
     SaveMeasurement(sql, saved.model(), saved.sha256(), job, saved.figures());
-    End(sql, v1::JOB_STATE_SUCCEEDED, job);
+    EndJob(sql, v1::JOB_STATE_SUCCEEDED, job);
     return absl::OkStatus();
   });
 }
@@ -273,7 +224,7 @@ absl::Status JobStore::Succeed(const Lease& lease, const v1::EvaluationReport& r
 absl::Status JobStore::Fail(const Lease& lease, const std::string& error) {
   return ModifyLeased(Access::kWrite, lease, [&](Transaction& sql, v1::Job& job) {
     job.set_error(wire::ValidUtf8(error));
-    EndEarly(sql, v1::JOB_STATE_FAILED, job);
+    EndJobEarly(sql, v1::JOB_STATE_FAILED, job);
     return absl::OkStatus();
   });
 }
@@ -297,7 +248,7 @@ void JobStore::Wake() {
 absl::StatusOr<v1::Job> JobStore::Modify(Access access, const std::string& name,
                                          const Change& change) {
   auto changed = database_.Transact(access, [&](Transaction& sql) -> absl::StatusOr<v1::Job> {
-    CASCADE_ASSIGN_OR_RETURN(v1::Job job, Find(sql, name));
+    CASCADE_ASSIGN_OR_RETURN(v1::Job job, LockJob(sql, name));
     CASCADE_RETURN_IF_ERROR(change(sql, job));
     Save(sql, job);
     return job;
@@ -318,7 +269,7 @@ absl::Status JobStore::ModifyLeased(Access access, const Lease& lease, const Cha
 void JobStore::Save(Transaction& sql, const v1::Job& job) const {
   const int64_t lease_ms = job.state() == v1::JOB_STATE_RUNNING ? lease_ms_ : 0;
   sql.Run("UPDATE jobs SET state = ?, leased_until = now_ms() + ?, message = ? WHERE id = ?",
-          {job.state(), lease_ms, Blob{job.SerializeAsString()}, Id(job.name())});
+          {job.state(), lease_ms, Blob{job.SerializeAsString()}, JobId(job.name())});
 }
 
 }  // namespace cascade::server

@@ -30,7 +30,7 @@ struct Lease {
 // Jobs, as job.proto describes them, and their leases and checkpoints. Thread-safe.
 class JobStore {
  public:
-  explicit JobStore(Database& database, std::chrono::milliseconds lease = std::chrono::seconds(30))
+  explicit JobStore(Database& database, std::chrono::milliseconds lease = std::chrono::seconds(15))
       : database_(database), lease_ms_(lease.count()) {}
 
   // The options have been checked. An evaluation comes with its model, which is kept as the job's
@@ -48,6 +48,8 @@ class JobStore {
 
   // Takes the oldest job that is queued, or whose lease has run out.
   absl::StatusOr<std::optional<Lease>> Take();
+  // Queues the job again, for any worker to go on with at once.
+  absl::Status Release(const Lease& lease);
   // Queues every running job again. Only for a server that knows that it is the only worker.
   absl::Status ReleaseAll();
 
@@ -58,7 +60,8 @@ class JobStore {
                           std::string_view checkpoint);
 
   // Publishes the model and ends the job in one transaction, so that it happens exactly once.
-  absl::Status Succeed(const Lease& lease, const v1::TrainingReport& report, ModelFile model);
+  absl::Status Succeed(const Lease& lease, const v1::TrainingReport& report,
+                       const ModelFile& model);
   absl::Status Succeed(const Lease& lease, const v1::EvaluationReport& report);
   absl::Status Fail(const Lease& lease, const std::string& error);
 

@@ -16,39 +16,23 @@
 namespace cascade::server {
 namespace {
 
-struct Reference {
-  explicit Reference(const std::string& text) : name(text.substr(0, text.find('@'))) {
-    if (name.size() == text.size()) return;
-    const std::string suffix = text.substr(name.size() + 1);
-    if (int64_t number = 0; absl::SimpleAtoi(suffix, &number)) {
-      version = number;
-    } else {
-      alias = suffix;
-    }
-  }
+constexpr char kAliasesOfVersion[] =
+    "SELECT alias FROM aliases WHERE name = ? AND version = ? ORDER BY alias";
 
-  std::string name;
-  std::optional<int64_t> version;
-  std::optional<std::string> alias;
-};
-
-absl::Status NoModel(const std::string& reference) {
-  return absl::NotFoundError(
-      absl::StrCat("there is no model ", Quoted(reference), ": see `cascadectl model list`"));
-}
+// Every change of a version or an alias starts with this. The counter's row also makes them take
+// turns.
+void CountChange(Transaction& sql) { NextNumber(sql, "model changes"); }
 
 absl::StatusOr<v1::Model> WithAliases(Transaction& sql, const Row& row) {
   CASCADE_ASSIGN_OR_RETURN(v1::Model model, ParseStored<v1::Model>(row[0].bytes));
-  for (const Row& alias :
-       sql.Run("SELECT alias FROM aliases WHERE name = ? AND version = ? ORDER BY alias",
-               {model.name(), model.version()})) {
+  for (const Row& alias : sql.Run(kAliasesOfVersion, {model.name(), model.version()})) {
     model.add_aliases(alias[0].bytes);
   }
   return model;
 }
 
 absl::StatusOr<v1::Model> Find(Transaction& sql, const std::string& text) {
-  const Reference reference(text);
+  const ModelReference reference(text);
   std::optional<Row> row;
   if (reference.version) {
     row = sql.First("SELECT message FROM models WHERE name = ? AND version = ?",
@@ -85,6 +69,30 @@ const char* FamilyName(FeatureFamily family) {
 
 }  // namespace
 
+ModelReference::ModelReference(const std::string& text) : name(text.substr(0, text.find('@'))) {
+  if (name.size() == text.size()) return;
+  const std::string suffix = text.substr(name.size() + 1);
+  if (int64_t number = 0; absl::SimpleAtoi(suffix, &number)) {
+    version = number;
+  } else {
+    alias = suffix;
+  }
+}
+
+absl::Status NoModel(const std::string& reference) {
+  return absl::NotFoundError(
+      absl::StrCat("there is no model ", Quoted(reference), ": see `cascadectl model list`"));
+}
+
+const v1::Model* ModelIndex::Find(const std::string& reference) const {
+  const ModelReference parts(reference);
+  const auto head = heads.find(reference);
+  if (!parts.version && head == heads.end()) return nullptr;
+  const auto found =
+      versions.find(parts.version ? absl::StrCat(parts.name, "@", *parts.version) : head->second);
+  return found == versions.end() ? nullptr : &found->second;
+}
+
 v1::Model DescribeModel(const Model& model, std::string_view xml) {
   const ModelSpec& spec = model.spec();
   v1::Model facts;
@@ -105,6 +113,7 @@ absl::StatusOr<ModelFile> ReadModelFile(std::string xml) {
 }
 
 v1::Model InsertModel(Transaction& sql, const ModelFile& file, const std::string& request_id) {
+  CountChange(sql);
   v1::Model model = file.facts;
   model.set_version(NextNumber(sql, "models/" + model.name()));
   *model.mutable_create_time() = Now(sql);
@@ -163,19 +172,48 @@ absl::StatusOr<std::vector<v1::Model>> ModelStore::List(const std::string& name,
     for (const Row& row : sql.Run("SELECT message FROM models WHERE (name, version) > (?, ?) "
                                   "ORDER BY name, version LIMIT ?",
                                   {name, version, count})) {
-      CASCADE_ASSIGN_OR_RETURN(models.emplace_back(), WithAliases(sql, row));
+      CASCADE_ASSIGN_OR_RETURN(models.emplace_back(), ParseStored<v1::Model>(row[0].bytes));
+    }
+    std::vector<Values> keys;
+    for (const v1::Model& model : models) keys.push_back({model.name(), model.version()});
+    const auto aliases = sql.RunEach(kAliasesOfVersion, keys);
+    for (size_t i = 0; i < models.size(); ++i) {
+      for (const Row& alias : aliases[i]) models[i].add_aliases(alias[0].bytes);
     }
     return models;
   });
 }
 
+absl::StatusOr<std::optional<ModelIndex>> ModelStore::IndexUnlessAt(int64_t changes) {
+  using Answer = absl::StatusOr<std::optional<ModelIndex>>;
+  return database_.Transact(Access::kRead, [&](Transaction& sql) -> Answer {
+    ModelIndex index;
+    const auto counter = sql.First("SELECT value FROM counters WHERE name = 'model changes'");
+    index.changes = counter ? (*counter)[0].number : 0;
+    if (index.changes == changes) return std::nullopt;
+    // In this order, the last version of a name is the one that the bare name means.
+    for (const Row& row : sql.Run("SELECT message FROM models ORDER BY partial DESC, version")) {
+      CASCADE_ASSIGN_OR_RETURN(v1::Model model, ParseStored<v1::Model>(row[0].bytes));
+      const std::string version = wire::VersionName(model);
+      index.heads[model.name()] = version;
+      index.versions[version] = std::move(model);
+    }
+    for (const Row& row :
+         sql.Run("SELECT name || '@' || alias, name || '@' || version FROM aliases")) {
+      index.heads[row[0].bytes] = row[1].bytes;
+    }
+    return index;
+  });
+}
+
 absl::Status ModelStore::Delete(const std::string& reference) {
-  const Reference parts(reference);
+  const ModelReference parts(reference);
   if (parts.alias) {
     return absl::InvalidArgumentError(absl::StrCat(
         Quoted(reference), " is an alias: give a version's number, or delete the alias"));
   }
   CASCADE_RETURN_IF_ERROR(database_.Transact(Access::kWrite, [&](Transaction& sql) -> absl::Status {
+    CountChange(sql);
     CASCADE_ASSIGN_OR_RETURN(const v1::Model model, Find(sql, reference));
     if (!parts.version) {
       sql.Run("DELETE FROM models WHERE name = ?", {parts.name});
@@ -198,6 +236,7 @@ absl::StatusOr<v1::Model> ModelStore::SetAlias(const std::string& reference,
                                                const std::string& alias) {
   CASCADE_RETURN_IF_ERROR(wire::CheckAliasName(alias));
   return database_.Transact(Access::kWrite, [&](Transaction& sql) -> absl::StatusOr<v1::Model> {
+    CountChange(sql);
     CASCADE_ASSIGN_OR_RETURN(const v1::Model model, Find(sql, reference));
     sql.Run(
         "INSERT INTO aliases VALUES (?, ?, ?) "
@@ -208,9 +247,10 @@ absl::StatusOr<v1::Model> ModelStore::SetAlias(const std::string& reference,
 }
 
 absl::Status ModelStore::DeleteAlias(const std::string& reference) {
-  const Reference parts(reference);
+  const ModelReference parts(reference);
   if (!parts.alias) return absl::InvalidArgumentError("name an alias, such as cars@prod");
   return database_.Transact(Access::kWrite, [&](Transaction& sql) {
+    CountChange(sql);
     const bool found = sql.First("DELETE FROM aliases WHERE name = ? AND alias = ? RETURNING 1",
                                  {parts.name, *parts.alias})
                            .has_value();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +13,27 @@
 #include "server/store/database.h"
 
 namespace cascade::server {
+
+// "cars", "cars@3" or "cars@prod", taken apart.
+struct ModelReference {
+  explicit ModelReference(const std::string& text);
+
+  std::string name;
+  std::optional<int64_t> version;
+  std::optional<std::string> alias;
+};
+
+// The NOT_FOUND for a reference that leads nowhere.
+absl::Status NoModel(const std::string& reference);
+
+// What every reference meant at one moment.
+struct ModelIndex {
+  const v1::Model* Find(const std::string& reference) const;
+
+  int64_t changes = -1;                       // How many the store had seen.
+  std::map<std::string, v1::Model> versions;  // Under "cars@3", without their aliases.
+  std::map<std::string, std::string> heads;   // From "cars" and "cars@prod" to "cars@3".
+};
 
 // A valid model's file, and what can be said of it before it has a name.
 struct ModelFile {
@@ -26,11 +49,12 @@ absl::StatusOr<ModelFile> ReadModelFile(std::string xml);
 // Adds the next version of file.facts.name(), as part of a larger transaction.
 v1::Model InsertModel(Transaction& sql, const ModelFile& file, const std::string& request_id = {});
 
-// Versions and aliases. A `reference` is "cars", "cars@3" or "cars@prod"; one that leads nowhere
-// is NOT_FOUND. Thread-safe.
+// Versions and aliases. Thread-safe.
 class ModelStore {
  public:
   explicit ModelStore(Database& database) : database_(database) {}
+
+  bool shared() const { return database_.shared(); }
 
   absl::StatusOr<v1::Model> Add(const ModelFile& file, const std::string& request_id);
   absl::StatusOr<v1::Model> Get(const std::string& reference);
@@ -40,6 +64,8 @@ class ModelStore {
 
   // Up to `count` versions that come after the one given, by name and number.
   absl::StatusOr<std::vector<v1::Model>> List(const std::string& name, int version, int count);
+  // Nothing, and cheaply, if an index with so many `changes` is still the newest.
+  absl::StatusOr<std::optional<ModelIndex>> IndexUnlessAt(int64_t changes);
 
   absl::Status Delete(const std::string& reference);
   absl::StatusOr<v1::Model> SetAlias(const std::string& reference, const std::string& alias);

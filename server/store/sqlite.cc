@@ -4,6 +4,7 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 #include <sqlite3.h>
 
@@ -63,7 +64,40 @@ class Connection final : public Transaction {
   }
 
   std::vector<Row> Run(const char* sql, std::initializer_list<Parameter> values = {}) override {
-    SQLite::Statement& statement = statements_.try_emplace(sql, database_, sql).first->second;
+    return Execute(Prepare(sql), values);
+  }
+
+  std::vector<std::vector<Row>> RunEach(const char* sql, std::span<const Values> batch) override {
+    SQLite::Statement& statement = Prepare(sql);
+    std::vector<std::vector<Row>> results;
+    results.reserve(batch.size());
+    for (const Values& values : batch) results.push_back(Execute(statement, values));
+    return results;
+  }
+
+  absl::Status Transact(const char* begin, const std::function<absl::Status(Transaction&)>& body) {
+    // Also where `body` throws. After a commit, or an error that undid it all, it does nothing.
+    const auto roll_back = [](SQLite::Database* database) {
+      if (sqlite3_get_autocommit(database->getHandle()) == 0) database->tryExec("ROLLBACK");
+    };
+    const std::unique_ptr<SQLite::Database, decltype(roll_back)> guard(&database_);
+    Run(begin);
+    CASCADE_RETURN_IF_ERROR(body(*this));
+    Run("COMMIT");
+    return absl::OkStatus();
+  }
+
+  void Script(const char* sql) { database_.exec(sql); }
+
+ private:
+  SQLite::Statement& Prepare(const char* sql) {
+    if (const auto known = statements_.find(sql); known != statements_.end()) return known->second;
+    // A writer has the whole database to itself.
+    const std::string text = absl::StrReplaceAll(sql, {{" FOR UPDATE", ""}, {" SKIP LOCKED", ""}});
+    return statements_.try_emplace(sql, database_, text).first->second;
+  }
+
+  static std::vector<Row> Execute(SQLite::Statement& statement, std::span<const Parameter> values) {
     statement.tryReset();
     int index = 0;
     for (const Parameter& value : values) Bind(statement, ++index, value);
@@ -82,21 +116,6 @@ class Connection final : public Transaction {
     return rows;
   }
 
-  absl::Status Transact(const char* begin, const std::function<absl::Status(Transaction&)>& body) {
-    // Also where `body` throws. After a commit, or an error that undid it all, it does nothing.
-    const auto roll_back = [](SQLite::Database* database) {
-      if (sqlite3_get_autocommit(database->getHandle()) == 0) database->tryExec("ROLLBACK");
-    };
-    const std::unique_ptr<SQLite::Database, decltype(roll_back)> guard(&database_);
-    Run(begin);
-    CASCADE_RETURN_IF_ERROR(body(*this));
-    Run("COMMIT");
-    return absl::OkStatus();
-  }
-
-  void Script(const char* sql) { database_.exec(sql); }
-
- private:
   static void Bind(SQLite::Statement& statement, int index, const Parameter& value) {
     if (const auto* number = std::get_if<int64_t>(&value)) {
       statement.bind(index, *number);

@@ -34,6 +34,8 @@ struct Metrics::Families {
   prometheus::Family<prometheus::Gauge>& detections =
       Gauges("cascaded_detections", "Detection requests in the server now.");
   prometheus::Family<prometheus::Gauge>& jobs = Gauges("cascaded_jobs", "Jobs in the store.");
+  prometheus::Gauge& database_up =
+      Gauges("cascaded_database_up", "1 while the database answers.").Add({});
 };
 
 Metrics::Metrics() : families_(std::make_unique<Families>()) {}
@@ -57,6 +59,8 @@ void Metrics::SetDetections(int running, int queued) {
 void Metrics::SetJobs(const std::string& state, double count) {
   families_->jobs.Add({{"state", state}}).Set(count);
 }
+
+void Metrics::SetDatabaseUp(bool up) { families_->database_up.Set(up ? 1 : 0); }
 
 std::string Metrics::Text() const {
   return prometheus::TextSerializer().Serialize(families_->registry.Collect());

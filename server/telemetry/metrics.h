@@ -31,6 +31,7 @@ class Metrics {
 
   void SetDetections(int running, int queued);
   void SetJobs(const std::string& state, double count);
+  void SetDatabaseUp(bool up);
 
   // In Prometheus's text format.
   std::string Text() const;

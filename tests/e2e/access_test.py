@@ -12,6 +12,14 @@ from stubs import connect, detection, portrait
 TOKENS = {role: f"{role}-0123456789abcdef" for role in ("detect", "train", "admin")}
 
 
+def reflect(test, server, metadata=None):
+    """Asks for the services, for the file of one, and for that of an unknown symbol."""
+    channel = grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)])
+    method = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+    requests = [b"\x3a\x00", b"\x22\x1bcascade.v1.DetectionService", b"\x22\x01?"]
+    return test.enterContext(channel).stream_stream(method)(iter(requests), metadata=metadata)
+
+
 class TokenTest(TestCase):
     def test_each_role_may_do_its_part_and_no_more(self):
         tokens = self.new_folder() / "tokens"
@@ -39,7 +47,13 @@ class TokenTest(TestCase):
         stub = connect(self, server)
         batch = stub.BatchDetect.future(detection.BatchDetectRequest())
         stream = stub.StreamDetect(iter([detection.StreamDetectRequest(frame=portrait())]))
-        self.assertEqual({batch.code(), stream.code()}, {grpc.StatusCode.UNAUTHENTICATED})
+        self.assertEqual({batch.code(), stream.code(), reflect(self, server).code()},
+                         {grpc.StatusCode.UNAUTHENTICATED})
+        token = [("authorization", f"Bearer {TOKENS['detect']}")]
+        services, file, error = reflect(self, server, token)
+        self.assertIn(b"grpc.health.v1.Health", services)
+        self.assertIn(b"cascade/v1/geometry.proto", file)
+        self.assertIn(b"no such file or symbol", error)
         self.assertEqual(server.get("/metrics")[0], 401)
         self.assertEqual(server.get("/metrics", TOKENS["detect"])[0], 200)
         self.assertEqual(server.get("/healthz")[0], 200)

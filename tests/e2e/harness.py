@@ -33,9 +33,19 @@ def wait_for(condition, seconds=120):
     return value
 
 
-def run(program, *arguments, expect=0, env=None):
+def children(pid):
+    pids = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        try:
+            pids += map(int, listing.read_text().split())
+        except OSError:
+            pass  # That thread has ended.
+    return pids
+
+
+def run(program, *arguments, expect=0, env=None, timeout=240):
     result = subprocess.run([BIN / program, *map(str, arguments)], capture_output=True, text=True,
-                            env=ENVIRONMENT | (env or {}), timeout=240)
+                            env=ENVIRONMENT | (env or {}), timeout=timeout)
     if expect is not None and result.returncode != expect:
         raise AssertionError(f"{arguments} exited with {result.returncode}: {result.stderr}")
     return result
@@ -76,21 +86,14 @@ class Server:
         return self.log_file.read_text()
 
     def workers(self):
-        tasks = Path(f"/proc/{self.process.pid}/task")
-        pids = []
-        for children in tasks.glob("*/children"):
-            try:
-                pids += map(int, children.read_text().split())
-            except OSError:
-                pass  # That thread has ended.
-        return pids
+        return children(self.process.pid)
 
-    def ctl(self, *arguments, expect=0, env=None):
-        return run(self.programs / "cascadectl", *arguments, expect=expect,
-                   env={"CASCADE_SERVER": self.address} | (env or {}))
+    def ctl(self, *arguments, env=None, **options):
+        return run(self.programs / "cascadectl", *arguments,
+                   env={"CASCADE_SERVER": self.address} | (env or {}), **options)
 
-    def json(self, *arguments, expect=0):
-        lines = self.ctl(*arguments, "--json", expect=expect).stdout.splitlines()
+    def json(self, *arguments, **options):
+        lines = self.ctl(*arguments, "--json", **options).stdout.splitlines()
         return [json.loads(line) for line in lines]
 
     def get(self, path, token=None, tls=None):

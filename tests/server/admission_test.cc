@@ -48,6 +48,19 @@ class AdmissionTest : public testing::Test {
   });
 };
 
+TEST(AdmissionBudgetTest, WhatRunsTogetherFitsTheBudgetAndWhatCannotRunsAlone) {
+  Admission admission({.running = 8, .running_bytes = 100});
+  const StopCheck impatient = [&] { return admission.queued() > 0; };
+  const auto beside = [&](size_t first, size_t second) {
+    absl::Status status;
+    Must(admission.Run(first, {}, [&] { status = admission.Run(second, impatient, [] {}); }));
+    return status.ok();
+  };
+  EXPECT_TRUE(beside(60, 40));
+  EXPECT_FALSE(beside(60, 41));
+  EXPECT_FALSE(beside(500, 1));
+}
+
 TEST_F(AdmissionTest, ServesInOrderAndRefusesPastEitherLimit) {
   std::string order;
   auto first = Queue(60, {}, [&] { order += "1"; });

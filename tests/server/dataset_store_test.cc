@@ -79,7 +79,7 @@ TEST_F(DatasetStoreTest, DeletingKeepsWhatAnotherDatasetOrAnUploadNeeds) {
 }
 
 TEST_F(DatasetStoreTest, CollectsAnAbandonedUploadAfterItsGrace) {
-  DatasetStore impatient(*database_, std::chrono::milliseconds(0));
+  DatasetStore impatient(*database_, {.longest = {}});
   const std::string abandoned = Put(impatient, "abandoned");
   const std::string resting = Put(store_, "resting");
   Must(store_.CollectGarbage());
@@ -87,7 +87,19 @@ TEST_F(DatasetStoreTest, CollectsAnAbandonedUploadAfterItsGrace) {
   EXPECT_TRUE(Has(resting));
 }
 
+TEST_F(DatasetStoreTest, CollectsEveryUnfinishedUploadOnceAllAreQuiet) {
+  const std::string used = Put(store_, "used");
+  Must(Create(store_, {used}));
+  const std::string abandoned = Put(store_, "abandoned");
+  Must(store_.CollectAbandoned());
+  EXPECT_TRUE(Has(abandoned));
+  Must(DatasetStore(*database_, {.quiet = {}}).CollectAbandoned());
+  EXPECT_FALSE(Has(abandoned));
+  EXPECT_TRUE(Has(used));
+}
+
 TEST_F(DatasetStoreTest, DeletingFreesTheDisk) {
+  if (database_->shared()) GTEST_SKIP() << "PostgreSQL keeps its own files";
   std::vector<std::string> digests(300);
   for (size_t i = 0; i < digests.size(); ++i) {
     digests[i] = Put(store_, std::to_string(i) + std::string(50'000, 'x'));
@@ -99,6 +111,7 @@ TEST_F(DatasetStoreTest, DeletingFreesTheDisk) {
 }
 
 TEST_F(DatasetStoreTest, AFullDiskIsAClearErrorAndLosesNothing) {
+  if (database_->shared()) GTEST_SKIP() << "PostgreSQL has no limit to set";
   const v1::Dataset dataset = Must(Create(store_, {Put(store_, "kept")}));
   Must(database_->Transact(Access::kWrite, [](Transaction& sql) {
     sql.Run("PRAGMA max_page_count = 64");
@@ -118,7 +131,7 @@ TEST_F(DatasetStoreTest, RefusesTheSchemaOfALaterRelease) {
     sql.Run("INSERT INTO schema_versions VALUES (1000)");
     return absl::OkStatus();
   }));
-  EXPECT_THAT(OpenSqlite(folder_.path()), Fails(StatusCode::kFailedPrecondition, "later release"));
+  EXPECT_THAT(Open(), Fails(StatusCode::kFailedPrecondition, "later release"));
 }
 
 }  // namespace

@@ -61,6 +61,16 @@ TEST_F(JobStoreTest, AWorkerWhoseLeaseRanOutCannotOverwriteItsSuccessor) {
   EXPECT_EQ(Must(models_.List("", 0, 10)).size(), 1);
 }
 
+TEST_F(JobStoreTest, AReleasedJobIsTakenAtOnceWithItsCheckpoint) {
+  Must(jobs_.Create(Request()));
+  const Lease lease = Must(jobs_.Take()).value();
+  Must(jobs_.SaveReport(lease, {}, "stage 1"));
+  Must(jobs_.Release(lease));
+  EXPECT_EQ(Must(jobs_.Take()).value().attempt, 2);
+  EXPECT_THAT(jobs_.Release(lease), Fails(StatusCode::kAborted, "lease"));
+  EXPECT_EQ(Must(jobs_.GetCheckpoint("1")), "stage 1");
+}
+
 TEST_F(JobStoreTest, CancellingTakesTheLeaseButLeavesAnEndedJobAlone) {
   Must(jobs_.Create(Request()));
   const Lease cancelled = Must(jobs_.Take()).value();

@@ -13,7 +13,10 @@ using test::TinyCascade;
 
 class CatalogTest : public test::StoreTest {
  protected:
-  CatalogTest() { SetLogLevel(LogLevel::kError); }
+  CatalogTest() {
+    SetLogLevel(LogLevel::kError);
+    Must(catalog_.Start());
+  }
 
   absl::StatusOr<v1::Model> Import(const std::string& name, const std::string& label,
                                    const std::string& request_id = "") {
@@ -77,11 +80,33 @@ TEST_F(CatalogTest, APartialVersionDoesNotDisplaceAWholeOne) {
   partial.facts.set_name("cars");
   partial.facts.set_partial(true);
   Must(store_.Add(partial, ""));
+  catalog_.AwaitReplicas();
   EXPECT_EQ(LabelOf("cars"), "partial");
   Must(Import("cars", "whole"));
   Must(store_.Add(partial, ""));
+  catalog_.AwaitReplicas();
   EXPECT_EQ(LabelOf("cars"), "whole");
   EXPECT_EQ(LabelOf("cars@3"), "partial");
+}
+
+TEST_F(CatalogTest, AVersionLeavesMemoryWhenItsNameMovesOnOrItIsDeleted) {
+  Must(Import("cars", "old"));
+  const std::weak_ptr<const ServedModel> old = Must(catalog_.Resolve("cars"));
+  EXPECT_EQ(Must(catalog_.Resolve("cars")), old.lock());
+  Must(Import("cars", "new"));
+  const std::weak_ptr<const ServedModel> newest = Must(catalog_.Resolve("cars"));
+  EXPECT_TRUE(old.expired());
+  Must(catalog_.Delete("cars"));
+  EXPECT_TRUE(newest.expired());
+}
+
+TEST_F(CatalogTest, AFullCacheDropsWhatWasUsedLongestAgo) {
+  ModelCache cache(store_, 40'000);  // Room for two.
+  for (const char* name : {"a", "b", "a", "c"}) {
+    cache.Keep(name, Must(cache.Load(name, Must(Import(name, "x")))));
+  }
+  EXPECT_TRUE(cache.Keeps("a") && cache.Keeps("c"));
+  EXPECT_FALSE(cache.Keeps("b"));
 }
 
 TEST_F(CatalogTest, OneRequestIdMakesOneVersion) {
@@ -118,7 +143,7 @@ TEST_F(CatalogTest, FollowsAFolderAndOutlivesABrokenFile) {
 }
 
 TEST_F(CatalogTest, PagesMergeTheStoreAndTheFolders) {
-  for (const char* name : {"b", "b", "b", "d"}) Must(Import(name, "x"));
+  for (const char* name : {"b", "b", "b", "d", "Z"}) Must(Import(name, "x"));
   for (const char* file : {"a.xml", "c.xml", "d.xml"}) PutFile(file, TinyCascade("x"));
   for (int size = 1; size <= 7; ++size) {
     std::string names;
@@ -129,7 +154,7 @@ TEST_F(CatalogTest, PagesMergeTheStoreAndTheFolders) {
       for (const v1::Model& model : page.models()) names += wire::VersionName(model) + " ";
       request.set_page_token(page.next_page_token());
     } while (!request.page_token().empty());
-    EXPECT_EQ(names, "a b@1 b@2 b@3 c d@1 ") << size;
+    EXPECT_EQ(names, "Z@1 a b@1 b@2 b@3 c d@1 ") << size;
   }
 }
 

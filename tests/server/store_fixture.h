@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ inline std::string TinyCascade(const std::string& label) {
   return WriteModelXml(Must(Model::Create(spec)));
 }
 
-// An empty database.
+// An empty database: in PostgreSQL if CASCADE_TEST_POSTGRES has the URL of one, or else SQLite.
 class StoreTest : public testing::Test {
  protected:
   // Puts a chunk, and gives its digest.
@@ -48,8 +49,28 @@ class StoreTest : public testing::Test {
     return store.Create(request);
   }
 
+  // Another connection to the same database.
+  absl::StatusOr<std::unique_ptr<server::Database>> Open() const {
+    return url_.empty() ? server::OpenSqlite(folder_.path()) : server::OpenPostgres({url_});
+  }
+
+  // The URL of a new schema.
+  static std::string NewPostgres() {
+    const char* url = std::getenv("CASCADE_TEST_POSTGRES");
+    if (url == nullptr) return "";
+    const std::string schema = "test" + wire::RandomHex(8);
+    const std::string create = "CREATE SCHEMA " + schema;
+    Must(Must(server::OpenPostgres({url}))
+             ->Transact(server::Access::kWrite, [&](server::Transaction& sql) {
+               sql.Run(create.c_str());
+               return absl::OkStatus();
+             }));
+    return url + ("?options=-csearch_path%3D" + schema);
+  }
+
   TempDir folder_;
-  std::unique_ptr<server::Database> database_ = Must(server::OpenSqlite(folder_.path()));
+  const std::string url_ = NewPostgres();
+  std::unique_ptr<server::Database> database_ = Must(Open());
 };
 
 }  // namespace cascade::test
