@@ -7,5 +7,6 @@ add_custom_command(OUTPUT console_files.cc
 add_library(cascade_console STATIC console_files.cc)
 target_include_directories(cascade_console PRIVATE ${PROJECT_SOURCE_DIR})
 
-target_sources(cascade_server PRIVATE dispatch.cc http_server.cc query.cc routes.cc same_site.cc)
+target_sources(cascade_server PRIVATE
+  departure.cc dispatch.cc http_server.cc query.cc routes.cc same_site.cc)
 target_link_libraries(cascade_server PRIVATE cascade_console)

@@ -11,6 +11,7 @@
 #include "cascade/wire/limits.h"
 #include "cascade/wire/status.h"
 #include "server/http/console_files.h"
+#include "server/http/departure.h"
 #include "server/http/routes.h"
 #include "server/http/same_site.h"
 
@@ -155,14 +156,16 @@ class Dispatcher {
   // Passes through the Gate, as gRPC calls do.
   void Call(const Route& route, std::string name, const Request& request, Body& body,
             Response& response) const {
+    const Endpoint client{request.remote_addr, request.remote_port};
+    Departure departure({request.local_addr, request.local_port}, client);
+    const StopCheck stop = [&] { return stop_() || departure.Happened(); };
     const Caller caller{RequestId(request.get_header_value(kRequestIdHeader)),
-                        request.get_header_value("Authorization"),
-                        Endpoint{request.remote_addr, request.remote_port}.ToString()};
+                        request.get_header_value("Authorization"), client.ToString()};
     response.set_header(kRequestIdHeader, caller.request_id);
     HttpReply reply;
     const absl::Status status =
         backend_.gate.Serve(caller, route.method, route.role, [&]() -> absl::Status {
-          HttpCall call{.name = std::move(name), .query = request.params, .stop = stop_};
+          HttpCall call{.name = std::move(name), .query = request.params, .stop = stop};
           if (route.max_body_bytes > 0) {
             CASCADE_ASSIGN_OR_RETURN(call.body, body.Read(route.max_body_bytes));
           }

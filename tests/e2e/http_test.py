@@ -1,10 +1,13 @@
 """The JSON calls of the HTTP port."""
 
+import http.client
 import json
+import socket
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import FACE, HAAR, LBP, LBP_FILE, PORTRAIT, TestCase
+from harness import FACE, HAAR, LBP, LBP_FILE, PORTRAIT, TestCase, wait_for
 from scenes import write_portraits
 
 PHOTO = PORTRAIT.read_bytes()
@@ -125,3 +128,15 @@ class HttpTest(TestCase):
                                     range(16)))
         self.assertEqual({(status, headers["Retry-After"]) for status, headers, _ in answers},
                          {(200, None), (429, "1")})
+
+    def test_a_scan_stops_when_its_client_closes_or_resets_the_connection(self):
+        slow = f"/v1/models/{','.join([HAAR] * 16)}:detect?scale_factor=1.001"
+        for count, linger in enumerate([0, 1], start=1):
+            connection = http.client.HTTPConnection(self.server.http)
+            connection.request("POST", slow, PHOTO)
+            connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER,
+                                       struct.pack("ii", linger, 0))
+            wait_for(lambda: '{state="running"} 1' in self.server.get("/metrics")[1])
+            connection.close()
+            wait_for(lambda: self.server.log().count("method=Detect") == count)
+            self.assertEqual(self.server.log().count("code=CANCELLED"), count)
