@@ -1,7 +1,6 @@
 #include "cascade/eval/evaluate.h"
 
 #include <algorithm>
-#include <atomic>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -143,17 +142,16 @@ absl::StatusOr<Evaluation> Evaluate(const Scanner& scanner, const Dataset& datas
     return absl::OkStatus();
   };
 
-  // One lane for each thread, not one task for each photo: a thread that waits inside a scan takes
-  // on other tasks, and would hold ever more photos.
-  std::atomic<size_t> next = 0;
-  ParallelFor(CurrentThreadCount(), [&](size_t) {
-    for (size_t index = next++; index < total; index = next++) {
-      absl::Status status = judge(index);
-      const std::lock_guard lock(mutex);
-      if (!status.ok()) errors[index] = std::move(status);
-      if (!errors.empty()) return;
-      if (options.on_progress) options.on_progress(++done, total);
-    }
+  const auto failed_before = [&](size_t index) {
+    const std::lock_guard lock(mutex);
+    return !errors.empty() && errors.begin()->first < index;
+  };
+  ParallelFor(total, [&](size_t index) {
+    if (failed_before(index)) return;
+    absl::Status status = judge(index);
+    const std::lock_guard lock(mutex);
+    if (!status.ok()) errors[index] = std::move(status);
+    if (errors.empty() && options.on_progress) options.on_progress(++done, total);
   });
   if (!errors.empty()) return errors.begin()->second;
   return std::move(tally).Finish(scanner.model().spec().min_score);

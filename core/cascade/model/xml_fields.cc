@@ -1,13 +1,15 @@
 #include "cascade/model/xml_fields.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <string_view>
 #include <utility>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_split.h>
 
 namespace cascade::xml {
 
@@ -22,10 +24,16 @@ pugi::xml_node Child(pugi::xml_node parent, const char* name) {
 }
 
 std::vector<double> Numbers(pugi::xml_node node) {
+  constexpr size_t kLbpSplit = 11;  // Few elements hold more.
   std::vector<double> numbers;
+  numbers.reserve(kLbpSplit);
   for (const pugi::xml_node text : node.children()) {  // A comment cuts the text in two.
-    for (const absl::string_view word :
-         absl::StrSplit(text.value(), absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty())) {
+    const std::string_view words = text.value();
+    for (auto end = words.begin();;) {
+      const auto start = std::find_if_not(end, words.end(), absl::ascii_isspace);
+      if (start == words.end()) break;
+      end = std::find_if(start, words.end(), absl::ascii_isspace);
+      const absl::string_view word(&*start, end - start);
       if (!absl::SimpleAtod(word, &numbers.emplace_back())) {
         Fail(node, absl::StrCat("\"", absl::CHexEscape(word.substr(0, 40)), "\" is not a number"));
       }
