@@ -1,6 +1,7 @@
 #include "cascadectl/detect_output.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <absl/strings/str_cat.h>
@@ -78,6 +79,7 @@ void PrintResult(const fs::path& image, const v1::DetectResponse& response) {
 std::vector<fs::path> PlanDrawings(const std::vector<InputImage>& images, const fs::path& folder) {
   std::set<fs::path> taken;
   for (const InputImage& image : images) taken.insert(Resolved(image.path));
+  std::map<fs::path, int> copies;  // The numbers that each name has used.
   std::vector<fs::path> targets;
   for (const InputImage& image : images) {
     fs::path target = folder / image.name;
@@ -86,7 +88,8 @@ std::vector<fs::path> PlanDrawings(const std::vector<InputImage>& images, const 
       target.replace_extension(".png");
     }
     const fs::path first_choice = target;
-    for (int copy = 1; !taken.insert(Resolved(target)).second; ++copy) {
+    while (!taken.insert(Resolved(target)).second) {
+      const int copy = ++copies[first_choice];
       target.replace_filename(absl::StrCat(first_choice.stem().native(), ".boxes",
                                            copy == 1 ? "" : absl::StrCat(copy),
                                            first_choice.extension().native()));

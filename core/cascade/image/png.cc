@@ -1,8 +1,10 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <csetjmp>
 #include <string>
+#include <utility>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/image/codec.h"
@@ -12,19 +14,46 @@
 namespace cascade {
 namespace {
 
-class PngReader {
+// Turns libpng's errors, which must not return, into a status.
+class PngCalls {
  public:
-  explicit PngReader(std::string_view bytes) : rest_(bytes) {}
-  PngReader(const PngReader&) = delete;
-  PngReader& operator=(const PngReader&) = delete;
+  PngCalls(const PngCalls&) = delete;
+  PngCalls& operator=(const PngCalls&) = delete;
+
+  // An error jumps out of `calls`, so nothing within it may need a destructor.
+  template <class Calls>
+  absl::Status Run(const Calls& calls) {
+    if (info == nullptr) return absl::ResourceExhaustedError("not enough memory");
+    if (setjmp(png_jmpbuf(png)) != 0) return absl::InvalidArgumentError(cause_);
+    calls();
+    return absl::OkStatus();
+  }
+
+  png_structp png = nullptr;
+  png_infop info = nullptr;
+
+ protected:
+  explicit PngCalls(decltype(png_create_read_struct) create) {
+    png = create(PNG_LIBPNG_VER_STRING, this, OnError, [](png_structp, png_const_charp) {});
+    info = png_create_info_struct(png);
+  }
+
+ private:
+  static void OnError(png_structp png, png_const_charp cause) {
+    static_cast<PngCalls*>(png_get_error_ptr(png))->cause_ = cause;
+    png_longjmp(png, 1);
+  }
+
+  std::string cause_;
+};
+
+class PngReader : public PngCalls {
+ public:
+  explicit PngReader(std::string_view bytes) : PngCalls(png_create_read_struct), rest_(bytes) {}
   ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
 
   // Reads up to the first pixel.
   absl::Status Open() {
-    png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, OnError,
-                                 [](png_structp, png_const_charp) {});
-    info = png_create_info_struct(png);
-    if (info == nullptr) return absl::ResourceExhaustedError("not enough memory");
     return Run([&] {
       png_set_read_fn(png, this, OnRead);
       png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // The caller has its own.
@@ -34,23 +63,7 @@ class PngReader {
     });
   }
 
-  // An error jumps out of `calls`, so nothing within it may need a destructor.
-  template <class Calls>
-  absl::Status Run(const Calls& calls) {
-    if (setjmp(png_jmpbuf(png)) != 0) return absl::InvalidArgumentError(cause_);
-    calls();
-    return absl::OkStatus();
-  }
-
-  png_structp png = nullptr;
-  png_infop info = nullptr;
-
  private:
-  static void OnError(png_structp png, png_const_charp cause) {
-    static_cast<PngReader*>(png_get_error_ptr(png))->cause_ = cause;
-    png_longjmp(png, 1);
-  }
-
   static void OnRead(png_structp png, png_bytep target, size_t count) {
     std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
     if (count > rest.size()) png_error(png, kCutOff);
@@ -59,7 +72,18 @@ class PngReader {
   }
 
   std::string_view rest_;
-  std::string cause_;
+};
+
+struct PngWriter : PngCalls {
+  PngWriter() : PngCalls(png_create_write_struct) {
+    const auto append = [](png_structp png, png_bytep data, size_t count) {
+      static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(data), count);
+    };
+    png_set_write_fn(png, &bytes, append, [](png_structp) {});
+  }
+  ~PngWriter() { png_destroy_write_struct(&png, &info); }
+
+  std::string bytes;
 };
 
 // Steps through the chunks, and gives the EXIF data if there is any. libpng would allocate whatever
@@ -115,20 +139,21 @@ absl::Status ReadPixels(std::string_view bytes, Image& image) {
 const Codec kPngCodec{"PNG", ReadHeader, ReadPixels};
 
 absl::StatusOr<std::string> EncodePng(ImageView image) {
-  png_image png{.version = PNG_IMAGE_VERSION, .flags = PNG_IMAGE_FLAG_FAST};
-  png.width = image.width;
-  png.height = image.height;
-  png.format = image.format == PixelFormat::kGrey  ? PNG_FORMAT_GRAY
-               : image.format == PixelFormat::kRgb ? PNG_FORMAT_RGB
-                                                   : PNG_FORMAT_BGR;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels,
-                                static_cast<png_int_32>(image.stride), nullptr) == 0) {
-    return absl::InvalidArgumentError(png.message);
-  }
-  bytes.resize(size);
-  return bytes;
+  PngWriter writer;
+  png_structp png = writer.png;
+  CASCADE_RETURN_IF_ERROR(writer.Run([&] {
+    png_set_IHDR(png, writer.info, image.width, image.height, 8,
+                 image.format == PixelFormat::kGrey ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    // In a photo, deflate's search for matches takes most of the time and finds little.
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+    png_set_compression_strategy(png, Z_RLE);
+    png_write_info(png, writer.info);
+    if (image.format == PixelFormat::kBgr) png_set_bgr(png);
+    for (int y = 0; y < image.height; ++y) png_write_row(png, image.row(y));
+    png_write_end(png, nullptr);
+  }));
+  return std::move(writer.bytes);
 }
 
 }  // namespace cascade

@@ -111,6 +111,7 @@ TEST(EncodeImage, WritesWhatOpenCvReads) {
     EXPECT_LE(Distance(Oracle(Must(EncodeJpeg(AsView(flat))), cv::IMREAD_UNCHANGED), flat), 2);
   }
   EXPECT_FALSE(EncodeJpeg({}).ok());
+  EXPECT_FALSE(EncodePng({}).ok());
 }
 
 TEST(ViewRawPixels, TakesRowsWithOrWithoutPadding) {
