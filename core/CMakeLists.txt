@@ -32,12 +32,12 @@ add_library(cascade::cascade ALIAS cascade)
 set(public_headers
   base/export.h base/geometry.h base/status_macros.h base/stop_check.h base/thread_pool.h
   boost/loss.h
-  dataset/contact_sheet.h dataset/dataset.h dataset/files.h dataset/load.h dataset/vec.h
+  dataset/dataset.h dataset/files.h dataset/load.h dataset/vec.h
   detect/detect.h detect/instruction_sets.h detect/margin_map.h detect/pyramid.h detect/scanner.h
   eval/evaluate.h eval/figures.h eval/match.h
   image/decode.h image/draw.h image/encode.h image/image.h
   model/features.h model/model.h model/xml.h
-  report/panels.h report/report.h
+  report/contact_sheet.h report/panels.h report/report.h
   train/options.h train/report.h train/samples.h train/train.h)
 list(TRANSFORM public_headers PREPEND cascade/)
 target_sources(cascade PUBLIC FILE_SET HEADERS FILES ${public_headers})

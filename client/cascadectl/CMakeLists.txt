@@ -22,6 +22,7 @@ add_executable(cascadectl
   opencv_flags.cc
   output.cc
   sample_making.cc
+  save.cc
   session.cc
   train.cc
   train_flags.cc

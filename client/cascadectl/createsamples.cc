@@ -4,13 +4,12 @@
 #include <absl/strings/str_format.h>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/dataset/files.h"
 #include "cascade/dataset/vec.h"
-#include "cascade/image/encode.h"
 #include "cascadectl/command_list.h"
 #include "cascadectl/opencv_flags.h"
 #include "cascadectl/output.h"
 #include "cascadectl/sample_making.h"
+#include "cascadectl/save.h"
 #include "cascadectl/session.h"
 
 namespace cascade::cli {
@@ -77,11 +76,6 @@ absl::Status ReadFlags(Values& values) {
   return absl::OkStatus();
 }
 
-absl::Status Save(const std::filesystem::path& path, const std::string& bytes) {
-  const absl::Status status = WriteFile(path, bytes);
-  return status.ok() ? status : AboutFile(path, status);
-}
-
 absl::Status Run(const Values& given, Session& session) {
   Values values = given;
   CASCADE_RETURN_IF_ERROR(ReadFlags(values));
@@ -106,11 +100,10 @@ absl::Status Run(const Values& given, Session& session) {
                                                      : DistortSamples(options));
   if (creates) {
     const std::vector<ImageView> views(samples.begin(), samples.end());
-    CASCADE_RETURN_IF_ERROR(Save(values.vec, WriteVec(views)));
+    CASCADE_RETURN_IF_ERROR(SaveFile(values.vec, WriteVec(views)));
   }
   if (!values.sheet.empty()) {
-    CASCADE_ASSIGN_OR_RETURN(const std::string png, EncodePng(ContactSheet(samples)));
-    CASCADE_RETURN_IF_ERROR(Save(values.sheet, png));
+    CASCADE_RETURN_IF_ERROR(SavePicture(values.sheet, ContactSheet(samples)));
   }
   return tell(creates ? "Done. Created" : "The file holds", samples.size());
 }

@@ -7,11 +7,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/dataset/contact_sheet.h"
 #include "cascade/dataset/files.h"
-#include "cascade/image/encode.h"
+#include "cascade/report/contact_sheet.h"
 #include "cascadectl/command_list.h"
 #include "cascadectl/output.h"
+#include "cascadectl/save.h"
 #include "cascadectl/session.h"
 #include "cascadectl/upload_display.h"
 
@@ -143,8 +143,7 @@ void PrintAsText(const LoadedDataset& loaded, const Summary& summary) {
 
 absl::Status WriteSheet(const LoadedDataset& loaded, fs::path path) {
   if (!HasImageExtension(path)) path /= "contact-sheet.jpg";
-  const std::string extension = Extension(path);
-  if (extension != ".png" && extension != ".jpg" && extension != ".jpeg") {
+  if (!NamesJpegOrPng(path)) {
     return UsageError("--draw takes a .jpg or .png file, or a folder");
   }
   std::error_code ignored;
@@ -154,24 +153,18 @@ absl::Status WriteSheet(const LoadedDataset& loaded, fs::path path) {
     return AboutFile(path, absl::AlreadyExistsError("--draw would overwrite an image of the data"));
   }
   CASCADE_ASSIGN_OR_RETURN(const Image sheet, DrawContactSheet(loaded));
-  CASCADE_ASSIGN_OR_RETURN(const std::string bytes,
-                           extension == ".png" ? EncodePng(sheet) : EncodeJpeg(sheet));
-  fs::create_directories(path.parent_path(), ignored);  // Writing reports the cause.
-  if (const absl::Status written = WriteFile(path, bytes); !written.ok()) {
-    return AboutFile(path, written);
-  }
+  CASCADE_RETURN_IF_ERROR(SavePicture(path, sheet));
   Note(absl::StrCat("Drew ", path.native(), ": objects are green, ignored regions amber"));
   return absl::OkStatus();
 }
 
 absl::Status Inspect(const InspectValues& values, Session& session) {
   DatasetSources sources = values.sources;
-  if (sources.data.empty() && sources.positives.empty() && sources.negatives.empty()) {
+  if (!NamesFiles(sources)) {
     return UsageError("give a label file or a folder to inspect");
   }
   sources.check_pixels = true;
-  CASCADE_ASSIGN_OR_RETURN(const LoadedDataset loaded, LoadDataset(sources));
-  for (const std::string& warning : loaded.warnings) Note("warning: " + warning);
+  CASCADE_ASSIGN_OR_RETURN(const LoadedDataset loaded, LoadAndWarn(sources));
   const Summary summary = Summarise(loaded);
   session.json() ? PrintAsJson(loaded, summary) : PrintAsText(loaded, summary);
   return values.draw.empty() ? absl::OkStatus() : WriteSheet(loaded, values.draw);

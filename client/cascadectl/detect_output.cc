@@ -12,11 +12,11 @@
 #include "cascade/dataset/text.h"
 #include "cascade/image/decode.h"
 #include "cascade/image/draw.h"
-#include "cascade/image/encode.h"
 #include "cascade/wire/geometry.h"
 #include "cascade/wire/json.h"
 #include "cascadectl/command.h"
 #include "cascadectl/output.h"
+#include "cascadectl/save.h"
 
 namespace cascade::cli {
 namespace {
@@ -83,10 +83,7 @@ std::vector<fs::path> PlanDrawings(const std::vector<InputImage>& images, const 
   std::vector<fs::path> targets;
   for (const InputImage& image : images) {
     fs::path target = folder / image.name;
-    const std::string extension = Extension(target);
-    if (extension != ".jpg" && extension != ".jpeg" && extension != ".png") {
-      target.replace_extension(".png");
-    }
+    if (!NamesJpegOrPng(target)) target.replace_extension(".png");
     const fs::path first_choice = target;
     while (!taken.insert(Resolved(target)).second) {
       const int copy = ++copies[first_choice];
@@ -109,15 +106,7 @@ absl::Status Draw(std::string_view encoded, const v1::DetectResponse& response,
                      PaletteColour(found.model_index())});
   }
   DrawBoxes(boxes, image);
-  return SavePicture(image, target);
-}
-
-absl::Status SavePicture(ImageView image, const fs::path& target) {
-  CASCADE_ASSIGN_OR_RETURN(const std::string bytes,
-                           Extension(target) == ".png" ? EncodePng(image) : EncodeJpeg(image));
-  std::error_code reported_by_write;
-  fs::create_directories(target.parent_path(), reported_by_write);
-  return AboutFile(target, WriteFile(target, bytes));
+  return SavePicture(target, image);
 }
 
 }  // namespace cascade::cli

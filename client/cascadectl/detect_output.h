@@ -7,7 +7,6 @@
 
 #include <absl/status/statusor.h>
 
-#include "cascade/image/image.h"
 #include "cascade/v1/detection.pb.h"
 
 // What `detect` makes of the server's answers: JSON, a table or pictures.
@@ -38,8 +37,5 @@ std::vector<std::filesystem::path> PlanDrawings(const std::vector<InputImage>& i
 // Writes the encoded image, with its detections, as the JPEG or PNG file `target`. Thread-safe.
 absl::Status Draw(std::string_view encoded, const v1::DetectResponse& response,
                   const std::filesystem::path& target);
-
-// As a PNG or a JPEG file, by its extension. Makes its folder if that is missing.
-absl::Status SavePicture(ImageView image, const std::filesystem::path& target);
 
 }  // namespace cascade::cli

@@ -6,7 +6,6 @@
 
 #include "cascade/base/status_macros.h"
 #include "cascade/client/training.h"
-#include "cascade/dataset/files.h"
 #include "cascade/model/xml.h"
 #include "cascade/report/report.h"
 #include "cascade/wire/digest.h"
@@ -19,6 +18,7 @@
 #include "cascadectl/evaluation_display.h"
 #include "cascadectl/job_display.h"
 #include "cascadectl/output.h"
+#include "cascadectl/save.h"
 #include "cascadectl/session.h"
 #include "cascadectl/upload_display.h"
 
@@ -119,9 +119,7 @@ absl::Status WriteReport(const Client& client, const Values& values, const Datas
   }
   const ItemReader read = [&](size_t index) { return ReadItemFile(dataset.items[index]); };
   CASCADE_ASSIGN_OR_RETURN(const std::string page, RenderReport(report, dataset, read));
-  std::error_code reported_by_write;
-  fs::create_directories(values.report.parent_path(), reported_by_write);
-  CASCADE_RETURN_IF_ERROR(AboutFile(values.report, WriteFile(values.report, page)));
+  CASCADE_RETURN_IF_ERROR(SaveFile(values.report, page));
   Note("The report is in " + values.report.native());
   return absl::OkStatus();
 }

@@ -6,6 +6,7 @@
 #include "cascade/wire/detection.h"
 #include "cascade/wire/geometry.h"
 #include "cascadectl/command.h"
+#include "cascadectl/save.h"
 
 namespace cascade::cli {
 
@@ -30,7 +31,7 @@ absl::Status Explain(std::string_view encoded, const v1::DetectResponse& respons
   for (const v1::Detection& found : response.detections()) {
     detections.push_back({wire::FromProto(found.box()), found.score(), found.neighbors()});
   }
-  return SavePicture(DrawPanels(image, map, detections), target);
+  return SavePicture(target, DrawPanels(image, map, detections));
 }
 
 }  // namespace cascade::cli

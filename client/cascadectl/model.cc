@@ -7,6 +7,7 @@
 #include "cascade/wire/names.h"
 #include "cascadectl/command_list.h"
 #include "cascadectl/output.h"
+#include "cascadectl/save.h"
 #include "cascadectl/session.h"
 
 namespace cascade::cli {
@@ -54,7 +55,7 @@ absl::Status Export(const Values& values, Session& session) {
   CASCADE_ASSIGN_OR_RETURN(const Client client, session.Connect());
   CASCADE_ASSIGN_OR_RETURN(const auto response,
                            client.ExportModel(Named<v1::ExportModelRequest>(values.name)));
-  CASCADE_RETURN_IF_ERROR(AboutFile(values.file, WriteFile(values.file, response.xml())));
+  CASCADE_RETURN_IF_ERROR(SaveFile(values.file, response.xml()));
   if (session.json()) PrintJson(response.model());
   Note(absl::StrCat("Wrote ", wire::VersionName(response.model()), " to ", values.file.native()));
   return absl::OkStatus();

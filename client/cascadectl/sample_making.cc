@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <span>
-#include <system_error>
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
@@ -15,9 +14,9 @@
 #include "cascade/dataset/files.h"
 #include "cascade/dataset/vec.h"
 #include "cascade/image/decode.h"
-#include "cascade/image/encode.h"
 #include "cascade/train/samples.h"
 #include "cascadectl/output.h"
+#include "cascadectl/save.h"
 #include "cascadectl/upload_display.h"
 
 namespace cascade::cli {
@@ -44,7 +43,7 @@ absl::Status ForEachImage(std::span<const Item> items,
 
 // As many as the samples need, in a seeded order.
 absl::StatusOr<std::vector<Item>> ChooseBackgrounds(const SampleOptions& options) {
-  CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadBackgrounds(options.backgrounds));
+  CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadAndWarn({.negatives = {options.backgrounds}}));
   std::vector<Item> chosen;
   for (const size_t i :
        Random({static_cast<uint64_t>(options.seed)}).Permutation(loaded.facts.size())) {
@@ -64,12 +63,6 @@ Image Flat(Size size, int grey) {
 }
 
 }  // namespace
-
-absl::StatusOr<LoadedDataset> LoadBackgrounds(const std::filesystem::path& path) {
-  CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadDataset({.negatives = {path}}));
-  for (const std::string& warning : loaded.warnings) Note("warning: " + warning);
-  return loaded;
-}
 
 absl::StatusOr<std::vector<Image>> LoadVec(const std::filesystem::path& path, Size window) {
   const absl::StatusOr<std::string> bytes = ReadFile(path);
@@ -137,8 +130,6 @@ absl::StatusOr<size_t> WriteScenes(const SampleOptions& options) {
   CASCADE_ASSIGN_OR_RETURN(const std::vector<Item> photos, ChooseBackgrounds(options));
   const Distorter distorter(picture, options.distortion);
   const std::filesystem::path folder = options.info.parent_path();
-  std::error_code reported_by_writing;
-  std::filesystem::create_directories(folder, reported_by_writing);
 
   std::vector<std::string> lines(photos.size());
   CASCADE_RETURN_IF_ERROR(ForEachImage(photos, [&](size_t i, Image& scene) -> absl::Status {
@@ -157,12 +148,9 @@ absl::StatusOr<size_t> WriteScenes(const SampleOptions& options) {
     const std::string name =
         absl::StrFormat("%04d_%04d_%04d_%04d_%04d.jpg", i + 1, box.x, box.y, box.width, box.height);
     lines[i] = absl::StrFormat("%s 1 %d %d %d %d\n", name, box.x, box.y, box.width, box.height);
-    CASCADE_ASSIGN_OR_RETURN(const std::string jpeg, EncodeJpeg(scene));
-    const absl::Status written = WriteFile(folder / name, jpeg);
-    return written.ok() ? written : AboutFile(folder / name, written);
+    return SavePicture(folder / name, scene);
   }));
-  const absl::Status written = WriteFile(options.info, absl::StrJoin(lines, ""));
-  if (!written.ok()) return AboutFile(options.info, written);
+  CASCADE_RETURN_IF_ERROR(SaveFile(options.info, absl::StrJoin(lines, "")));
   return lines.size();
 }
 

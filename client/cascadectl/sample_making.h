@@ -30,9 +30,6 @@ struct SampleOptions {
   int seed = 12345;
 };
 
-// What -bg names, with its warnings on stderr.
-absl::StatusOr<LoadedDataset> LoadBackgrounds(const std::filesystem::path& path);
-
 // The samples of a .vec file.
 absl::StatusOr<std::vector<Image>> LoadVec(const std::filesystem::path& path, Size window);
 

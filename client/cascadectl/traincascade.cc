@@ -163,7 +163,7 @@ absl::Status Run(const Values& given, Session& session) {
   CASCADE_RETURN_IF_ERROR(ReadFlags(values));
   CASCADE_ASSIGN_OR_RETURN(const client::Client client, session.Connect());
   CASCADE_RETURN_IF_ERROR(LoadVec(values.vec, *values.options.window).status());
-  CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadBackgrounds(values.backgrounds));
+  CASCADE_ASSIGN_OR_RETURN(LoadedDataset loaded, LoadAndWarn({.negatives = {values.backgrounds}}));
   // Whatever its name ends in.
   loaded.dataset.items.push_back({values.vec, ItemKind::kVec});
   CASCADE_RETURN_IF_ERROR(CheckTraining(loaded.dataset, values.options));

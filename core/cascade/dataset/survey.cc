@@ -1,7 +1,6 @@
 #include "cascade/dataset/survey.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <system_error>
 #include <utility>
@@ -13,7 +12,7 @@
 #include "cascade/dataset/files.h"
 #include "cascade/dataset/image_finder.h"
 #include "cascade/dataset/text.h"
-#include "cascade/dataset/yolo.h"
+#include "cascade/dataset/yolo_configs.h"
 
 namespace cascade {
 namespace {
@@ -92,14 +91,14 @@ class Surveyor {
     for (LabelFile& file : survey_.label_files) {
       if (file.format != LabelFormat::kYolo) continue;
       survey_.unlabelled_are_backgrounds = true;
-      NameClasses(named_config_ ? *named_config_ : ConfigAbove(file.path.parent_path()), file);
+      NameClasses(named_config_ ? *named_config_ : configs_.Above(file.path.parent_path()), file);
     }
     return std::move(survey_);
   }
 
  private:
   void AddNamedFolder(const fs::path& path) {
-    const std::optional<YoloConfig>& config = ConfigIn(path);
+    const std::optional<YoloConfig>& config = configs_.In(path);
     if (!config || config->train.empty()) return AddFolder(path);
     survey_.findings.warnings.Add(config->path, config->train_line,
                                   "using only the training split; name another's folder to use it");
@@ -110,7 +109,7 @@ class Surveyor {
     if (Extension(path) == ".vec") return survey_.vecs.push_back(path);
     if (HasImageExtension(path)) return survey_.images.push_back(path);
     if (IsYaml(path) || IsClassList(path)) {
-      named_config_ = ReadConfig(path);
+      named_config_ = configs_.Read(path);
       if (!named_config_->train.empty()) return AddTrainingSplit(*named_config_);
       if (!named_config_->names.empty()) return AddFolder(path.parent_path() / "");
     } else if (Parent(path.parent_path()).filename() == "ImageSets") {
@@ -255,38 +254,10 @@ class Surveyor {
     return files;
   }
 
-  YoloConfig ReadConfig(const fs::path& path) {
-    const auto text = ReadLabelText(path);
-    if (text.ok()) return ParseYoloConfig(*text, path, survey_.findings.errors);
-    survey_.findings.errors.Add(path, 0, text.status());
-    return {};
-  }
-
-  const std::optional<YoloConfig>& ConfigIn(const fs::path& folder) {
-    const auto [cached, is_new] = configs_.try_emplace(folder / "");
-    for (const char* name : {"data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names",
-                             "classes.names", "_darknet.labels"}) {
-      if (!is_new || cached->second || !Exists(folder / name)) continue;
-      if (YoloConfig config = ReadConfig(folder / name); !config.names.empty()) {
-        cached->second = std::move(config);
-      }
-    }
-    return cached->second;
-  }
-
-  // The names that apply to a folder of labels, as deep as ROOT/labels/train.
-  const YoloConfig& ConfigAbove(fs::path folder) {
-    for (int i = 0; i < 3; ++i, folder = Parent(folder)) {
-      if (const std::optional<YoloConfig>& config = ConfigIn(folder)) return *config;
-    }
-    return no_config_;
-  }
-
   Role role_;
   Survey survey_;
   std::optional<YoloConfig> named_config_;
-  std::map<fs::path, std::optional<YoloConfig>> configs_;
-  YoloConfig no_config_;
+  YoloConfigs configs_{survey_.findings.errors};
 };
 
 }  // namespace

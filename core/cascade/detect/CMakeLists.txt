@@ -2,7 +2,7 @@ find_package(hwy CONFIG REQUIRED)
 
 target_sources(cascade_objects PRIVATE
   channel_kernel.cc detect.cc exact_program.cc group.cc instruction_sets.cc margin_map.cc
-  patch_kernel.cc peaks.cc pyramid.cc reference.cc scan_image.cc scanner.cc
+  patch_kernel.cc peaks.cc pyramid.cc scan_image.cc scanner.cc
   sieve_haar.cc sieve_program.cc staged_kernel.cc suppress.cc)
 
 cascade_kernels(

@@ -1,2 +1,2 @@
 target_sources(core_tests PRIVATE
-  contact_sheet_test.cc files_test.cc formats_test.cc load_test.cc paths_test.cc vec_test.cc yolo_test.cc)
+  files_test.cc formats_test.cc load_test.cc paths_test.cc vec_test.cc yolo_test.cc)

@@ -1,3 +1,3 @@
 target_sources(core_tests PRIVATE
-  detect_test.cc group_test.cc hog_test.cc pyramid_test.cc random_models.cc scanner_test.cc
+  detect_test.cc group_test.cc hog_test.cc pyramid_test.cc random_models.cc reference.cc scanner_test.cc
   channels_test.cc margin_map_test.cc patches_test.cc stock_cascades_test.cc suppress_test.cc)

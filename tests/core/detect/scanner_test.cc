@@ -5,9 +5,9 @@
 #include <gmock/gmock.h>
 
 #include "cascade/base/thread_pool.h"
-#include "cascade/detect/reference.h"
 #include "cascade/model/xml.h"
 #include "tests/core/detect/random_models.h"
+#include "tests/core/detect/reference.h"
 #include "tests/support/opencv_oracle.h"
 #include "tests/support/status.h"
 

@@ -1,1 +1,1 @@
-target_sources(core_tests PRIVATE report_test.cc)
+target_sources(core_tests PRIVATE contact_sheet_test.cc report_test.cc)

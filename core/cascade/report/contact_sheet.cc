@@ -1,4 +1,4 @@
-#include "cascade/dataset/contact_sheet.h"
+#include "cascade/report/contact_sheet.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +17,7 @@
 #include "cascade/image/decode.h"
 #include "cascade/image/draw.h"
 #include "cascade/image/mat.h"
+#include "cascade/report/pictures.h"
 
 namespace cascade {
 namespace {
@@ -59,14 +60,10 @@ cv::Mat PhotoTile(const Item& item, ImageView photo) {
   const cv::Mat thumbnail = Thumbnail(photo, kPhotoHeight);
   Image canvas({thumbnail.cols, thumbnail.rows}, PixelFormat::kRgb);
   thumbnail.copyTo(AsMat(canvas));
-  const auto across = [&](int x) { return cvRound(1.0 * x * canvas.width() / photo.width); };
-  const auto down = [&](int y) { return cvRound(1.0 * y * canvas.height() / photo.height); };
   std::vector<LabelledBox> boxes;
   for (const Object& object : item.objects) {
-    const Box& box = object.box;
     boxes.push_back(
-        {.box = {across(box.x), down(box.y), std::max(1, across(box.right()) - across(box.x)),
-                 std::max(1, down(box.bottom()) - down(box.y))},
+        {.box = BoxInCutOut(object.box, {0, 0, photo.width, photo.height}, canvas.size()),
          .colour = PaletteColour(object.ignored ? 1 : 0)});
   }
   DrawBoxes(boxes, canvas);

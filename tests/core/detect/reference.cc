@@ -1,4 +1,4 @@
-#include "cascade/detect/reference.h"
+#include "tests/core/detect/reference.h"
 
 #include <cmath>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "cascade/dataset/contact_sheet.h"
+#include "cascade/report/contact_sheet.h"
 
 #include <opencv2/core.hpp>
 
