@@ -1,14 +1,19 @@
-// Stump by stump over a whole tile, leaving out the blocks in which every window has fallen.
+// A model with stages goes stump by stump over a tile, leaving out the blocks in which every window
+// has fallen. One without them needs the whole map of each patch, and makes them all together.
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
 
 #include "cascade/detect/kernel.h"
 #include "cascade/detect/patch_sums.h"
-#include "cascade/features/patches.h"
+#include "cascade/features/patch_maps.h"
 
 namespace cascade {
 namespace {
+
+Box Grown(const Box& box, int by) {
+  return {box.x - by, box.y - by, box.width + 2 * by, box.height + 2 * by};
+}
 
 struct PatchProgram {
   explicit PatchProgram(const Model& model) : window(model.window()) {
@@ -32,18 +37,17 @@ struct PatchProgram {
     }
     if (stumps.empty()) return;
     pass_mark = spec.stages.back().PassMark();
-    float needed = pass_mark;
-    for (size_t i = stumps.size(); i-- > 0;) {
-      stumps[i].hopeless = needed;
-      // The slack covers the rounding of the sums.
-      const float best = std::max(stumps[i].below, stumps[i].above);
-      needed -= best + 1e-6F * (std::abs(needed) + std::abs(best));
-    }
+    rejects = spec.stages.size() > 1;
+    if (rejects) return;
+    std::ranges::stable_sort(stumps, {}, &PatchStump::feature);
+    for (const PatchStump& stump : stumps) sum_at_zero += stump.LeafAtZero();
   }
 
-  // The filtered pixels that so many windows depend on.
-  Size Region(Size windows) const {
-    return {windows.width + window.width + 2 * reach, windows.height + window.height + 2 * reach};
+  // The filtered pixels that the windows with these top left corners depend on.
+  Box Region(const Box& corners) const {
+    return Grown(
+        {corners.x, corners.y, corners.width + window.width, corners.height + window.height},
+        reach);
   }
 
   Size window;
@@ -53,6 +57,9 @@ struct PatchProgram {
   std::vector<PatchTemplate> templates;
   std::vector<PatchStump> stumps;
   float pass_mark = 0;
+  bool rejects = false;
+  // Without rejection the stumps are sorted by feature, and the sums start here.
+  float sum_at_zero = 0;
 };
 
 class PatchScanner : public TileScanner {
@@ -60,38 +67,27 @@ class PatchScanner : public TileScanner {
   PatchScanner(const PatchProgram& program, Pacer& pacer)
       : program_(program),
         pacer_(pacer),
-        most_(program.Region(program.capacity)),
+        most_(program.Region({0, 0, program.capacity.width, program.capacity.height}).size()),
         stride_(most_.width + 2 * PatchPlanes::kApron),
         pixels_(static_cast<size_t>(stride_) * (most_.height + 2 * PatchPlanes::kApron)),
-        planes_(most_),
-        response_(program.capacity) {}
+        planes_(most_) {}
 
   std::vector<Hit> Scan(const ScanImage& image, const Level& level, const Box& windows,
                         float* margins) override {
-    const int left = level.left + windows.x;
-    const int top = level.top + windows.y;
-    const int reach = program_.reach;
-    constexpr int kApron = PatchPlanes::kApron;
-    const Size region = program_.Region(windows.size());
-    image.Resample(ScanImage::kLuma, level.scale,
-                   {left - reach - kApron, top - reach - kApron, region.width + 2 * kApron,
-                    region.height + 2 * kApron},
-                   pixels_.data(), stride_);
-    planes_.Compute(pixels_.data() + kApron * (stride_ + 1), stride_, region, program_.filters);
-
-    PatchSums sums(windows.size(), margins != nullptr);
-    for (const PatchStump& stump : program_.stumps) {
-      const PatchTemplate& patch = program_.templates[stump.feature];
-      if (sums.live_blocks() == 0 || pacer_.Stopped(sums.live_blocks() * patch.pairs.size())) break;
-      response_.Compute(patch, planes_, reach, reach, windows.size(), sums.live());
-      sums.Add(stump, response_);
+    const Box corners{level.left + windows.x, level.top + windows.y, windows.width, windows.height};
+    PatchSums sums(windows.size(), program_.sum_at_zero, margins != nullptr);
+    if (program_.rejects) {
+      AddInOrder(image, level, corners, sums);
+    } else {
+      AddAll(image, level, corners, sums);
     }
 
     std::vector<Hit> hits;
     for (int row = 0; row < windows.height; ++row) {
       for (int column = 0; column < windows.width; ++column) {
         const float sum = sums.sum(column, row);
-        if (sum >= program_.pass_mark) hits.push_back({0, left + column, top + row, sum});
+        if (sum >= program_.pass_mark)
+          hits.push_back({0, corners.x + column, corners.y + row, sum});
         if (margins != nullptr) *margins++ = sums.margin(column, row);
       }
     }
@@ -99,13 +95,49 @@ class PatchScanner : public TileScanner {
   }
 
  private:
+  void Filter(const ScanImage& image, const Level& level, const Box& region) {
+    constexpr int kApron = PatchPlanes::kApron;
+    image.Resample(ScanImage::kLuma, level.scale, Grown(region, kApron), pixels_.data(), stride_);
+    planes_.Compute(pixels_.data() + kApron * (stride_ + 1), stride_, region.size(),
+                    program_.filters);
+  }
+
+  void AddInOrder(const ScanImage& image, const Level& level, const Box& corners, PatchSums& sums) {
+    Filter(image, level, program_.Region(corners));
+    if (!response_) response_.emplace(program_.capacity);
+    for (const PatchStump& stump : program_.stumps) {
+      const PatchTemplate& patch = program_.templates[stump.feature];
+      if (sums.live_blocks() == 0 || pacer_.Stopped(sums.live_blocks() * patch.pairs.size())) break;
+      response_->Compute(patch, planes_, program_.reach, program_.reach, corners.size(),
+                         sums.live());
+      sums.Add(stump, *response_);
+    }
+  }
+
+  void AddAll(const ScanImage& image, const Level& level, const Box& corners, PatchSums& sums) {
+    const Box whole{0, 0, level.size.width, level.size.height};
+    const Box region = Intersection(program_.Region(corners), Grown(whole, kMaxPatchSide / 2));
+    if (region.empty()) return;
+    Filter(image, level, region);
+    const auto in_planes = [&](const Box& box) {
+      return Box{box.x - region.x, box.y - region.y, box.width, box.height};
+    };
+    ComputePatchMaps(program_.templates, planes_, in_planes(whole), in_planes(corners),
+                     [&](const PatchRows& rows) {
+                       const auto stumps = std::ranges::equal_range(
+                           program_.stumps, static_cast<int>(rows.patch), {}, &PatchStump::feature);
+                       for (const PatchStump& stump : stumps) sums.Add(stump, rows);
+                       return !pacer_.Stopped((4 + std::ssize(stumps)) * rows.windows.width);
+                     });
+  }
+
   const PatchProgram& program_;
   Pacer& pacer_;
   const Size most_;
   const int stride_;
   AlignedBuffer<uint8_t> pixels_;
   PatchPlanes planes_;
-  PatchResponse response_;
+  std::optional<PatchResponse> response_;
 };
 
 class PatchKernel : public Kernel {

@@ -17,8 +17,7 @@ bool AddToBlock(const PatchStump& stump, const float* values, int value_stride, 
                 float* rejected, int stride) {
   const F32 d;
   const auto dropped = hn::Set(d, -HUGE_VALF);
-  const auto least =
-      hn::Set(d, rejected != nullptr ? stump.pass_mark : std::max(stump.pass_mark, stump.hopeless));
+  const auto least = hn::Set(d, stump.pass_mark);
   const auto threshold = hn::Set(d, stump.threshold);
   const auto below = hn::Set(d, stump.below);
   const auto above = hn::Set(d, stump.above);
@@ -27,15 +26,43 @@ bool AddToBlock(const PatchStump& stump, const float* values, int value_stride, 
     for (int lane = 0; lane < kPatchBlock.width; lane += kLanesOf<F32>) {
       const int at = row * stride + lane;
       const auto value = hn::Load(d, values + row * value_stride + lane);
-      const auto sum = hn::LoadU(d, sums + at) + hn::IfThenElse(value < threshold, below, above);
+      const auto sum = hn::Load(d, sums + at) + hn::IfThenElse(value < threshold, below, above);
       const auto kept = hn::IfThenElse(sum < least, dropped, sum);
-      hn::StoreU(kept, d, sums + at);
+      hn::Store(kept, d, sums + at);
       best = hn::Max(best, kept);
       if (rejected == nullptr) continue;
       hn::BlendedStore(hn::Set(d, stump.rejected_margin), kept < sum, d, rejected + at);
     }
   }
   return !hn::AllFalse(d, best > dropped);
+}
+
+template <class Term>
+HWY_INLINE void AddToRows(const PatchRows& rows, float* sums, int stride, Term term) {
+  const F32 d;
+  const auto [left, top, width, height] = rows.windows;
+  const int value_stride = rows.stride;
+  const float* values = rows.values;
+  sums += top * stride + left;
+  for (int row = 0; row < height; ++row, values += value_stride, sums += stride) {
+    for (int x = 0; x < width; x += kLanesOf<F32>) {
+      hn::Store(hn::Load(d, sums + x) + term(hn::Load(d, values + x)), d, sums + x);
+    }
+  }
+}
+
+void AddLeaves(const PatchStump& stump, const PatchRows& rows, float* sums, int stride) {
+  const F32 d;
+  const auto threshold = hn::Set(d, stump.threshold);
+  const auto below = hn::Set(d, stump.below - stump.LeafAtZero());
+  const auto above = hn::Set(d, stump.above - stump.LeafAtZero());
+  AddToRows(rows, sums, stride, [&](hn::Vec<F32> value) HWY_ATTR {
+    return hn::IfThenElse(value < threshold, below, above);
+  });
+}
+
+void AddAbsolute(const PatchRows& rows, float* sums, int stride) {
+  AddToRows(rows, sums, stride, [](hn::Vec<F32> value) HWY_ATTR { return hn::Abs(value); });
 }
 
 }  // namespace
@@ -46,16 +73,20 @@ HWY_AFTER_NAMESPACE();
 namespace cascade {
 
 HWY_EXPORT(AddToBlock);
+HWY_EXPORT(AddLeaves);
+HWY_EXPORT(AddAbsolute);
 
-PatchSums::PatchSums(Size windows, bool all_margins)
+PatchSums::PatchSums(Size windows, float start, bool all_margins)
     : blocks_(BlocksOver(windows)),
       stride_(blocks_.width * kPatchBlock.width),
-      sums_(blocks_.area() * kPatchBlock.area(), -HUGE_VALF),
-      rejected_(all_margins ? sums_.size() : 0),
+      sums_(blocks_.area() * kPatchBlock.area()),
+      rejected_(all_margins ? blocks_.area() * kPatchBlock.area() : 0),
       live_(blocks_.area(), 1),
       live_blocks_(static_cast<int>(live_.size())) {
-  for (int row = 0; row < windows.height; ++row)
-    std::fill_n(&sums_[row * stride_], windows.width, 0);
+  std::fill_n(sums_.data(), blocks_.area() * kPatchBlock.area(), -HUGE_VALF);
+  for (int row = 0; row < windows.height; ++row) {
+    std::fill_n(sums_.data() + row * stride_, windows.width, start);
+  }
 }
 
 void PatchSums::Add(const PatchStump& stump, const PatchResponse& response) {
@@ -65,11 +96,19 @@ void PatchSums::Add(const PatchStump& stump, const PatchResponse& response) {
       if (*live == 0) continue;
       const int at = y * stride_ + x;
       *live = HWY_DYNAMIC_DISPATCH(AddToBlock)(
-          stump, response.row(y) + x, response.stride(), &sums_[at],
+          stump, response.row(y) + x, response.stride(), sums_.data() + at,
           rejected_.empty() ? nullptr : &rejected_[at], stride_);
       live_blocks_ -= *live == 0;
     }
   }
+}
+
+void PatchSums::Add(const PatchStump& stump, const PatchRows& rows) {
+  HWY_DYNAMIC_DISPATCH(AddLeaves)(stump, rows, sums_.data(), stride_);
+}
+
+void PatchSums::AddMagnitudes(const PatchRows& rows) {
+  HWY_DYNAMIC_DISPATCH(AddAbsolute)(rows, sums_.data(), stride_);
 }
 
 }  // namespace cascade

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cascade/features/patches.h"
+#include "cascade/features/patch_maps.h"
 
 namespace cascade {
 
@@ -16,25 +16,30 @@ struct PatchStump {
   float above = 0;
   float pass_mark = -HUGE_VALF;  // Set where a stage ends.
   float rejected_margin = 0;
-  // From a lower sum than this, not even the best of every later leaf would make a hit.
-  float hopeless = -HUGE_VALF;
+
+  float LeafAtZero() const { return 0 < threshold ? below : above; }
 };
 
 // The running sums of a tile's windows.
 class PatchSums {
  public:
-  // Without `all_margins`, windows are also dropped once they are hopeless.
-  PatchSums(Size windows, bool all_margins);
+  PatchSums(Size windows, float start, bool all_margins);
 
   // Adds the stump's leaves in the live blocks, and drops the windows that fall.
   void Add(const PatchStump& stump, const PatchResponse& response);
+
+  // Adds what the stump's leaves differ by from its leaf at 0, and drops nothing.
+  void Add(const PatchStump& stump, const PatchRows& rows);
+
+  // Adds the absolute values.
+  void AddMagnitudes(const PatchRows& rows);
 
   // For each block, whether any of its windows is left.
   std::span<const uint8_t> live() const { return live_; }
   int live_blocks() const { return live_blocks_; }
 
   // Minus infinity for a window that was dropped.
-  float sum(int column, int row) const { return sums_[row * stride_ + column]; }
+  float sum(int column, int row) const { return sums_.data()[row * stride_ + column]; }
   // With `all_margins` only.
   float margin(int column, int row) const {
     return std::isinf(sum(column, row)) ? rejected_[row * stride_ + column] : sum(column, row);
@@ -43,7 +48,7 @@ class PatchSums {
  private:
   Size blocks_;
   int stride_;
-  std::vector<float> sums_;
+  AlignedBuffer<float> sums_;
   std::vector<float> rejected_;
   std::vector<uint8_t> live_;
   int live_blocks_;

@@ -89,6 +89,7 @@ PatchPlanes::PatchPlanes(Size most)
 
 void PatchPlanes::Compute(const uint8_t* grey, ptrdiff_t stride, Size size,
                           std::bitset<kPatchFilters> filters) {
+  size_ = size;
   for (int index = 0; index < kPatchFilters; ++index) {
     if (!filters[index]) continue;
     const auto filter = static_cast<PatchFilter>(index);

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cascade/features/patch_blur.h"
 #include "cascade/features/patches.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cascade/features/patch_response.cc"
 #include <hwy/foreach_target.h>
 
-#include "cascade/detect/lanes-inl.h"
+#include "cascade/features/patch_norm-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
@@ -42,8 +43,9 @@ HWY_INLINE void AddProducts(const uint32_t* image, ptrdiff_t stride, const uint3
 }
 
 // The cubed correlation at kLanes by kRows places. (x, y) is the patch's top left at the first.
-HWY_INLINE void Correlate(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y,
-                          float* out, int out_stride) {
+HWY_INLINE void CorrelateBlock(const PatchTemplate& patch, const PatchPlanes& planes,
+                               const InverseNorms& norms, int x, int y, float* out,
+                               int out_stride) {
   const int side = patch.box.width;
   const int stride = planes.stride();
   Ints sums[kRows];
@@ -61,68 +63,20 @@ HWY_INLINE void Correlate(const PatchTemplate& patch, const PatchPlanes& planes,
     }
   }
 
-  const std::array<int32_t, 4> corners{0, side, side * stride, side * stride + side};
-  const auto over_patch = [&](PatchPlanes::Plane plane, int row) HWY_ATTR {
-    return BoxSum(U32(), planes.at(patch.filter, plane, x, y + row), corners);
-  };
-  const auto real = [](hn::Vec<U32> value)
-                        HWY_ATTR { return hn::ConvertTo(kF32, hn::BitCast(kI32, value)); };
-  const float area = side * side;
+  const Floats scale = hn::Set(kF32, patch.inverse_norm);
+#pragma GCC unroll 8
   for (int row = 0; row < kRows; ++row) {
-    const Floats sum = real(over_patch(PatchPlanes::kSums, row));
-    const Floats half_squares = real(hn::ShiftRight<1>(over_patch(PatchPlanes::kSquares, row)));
-    // A variance of 1 is added, so that a flat window correlates with nothing.
-    const Floats energy =
-        hn::Abs(half_squares + half_squares - sum * sum * hn::Set(kF32, 1 / area)) +
-        hn::Set(kF32, area);
-    const Floats correlation =
-        hn::ConvertTo(kF32, sums[row]) * hn::Set(kF32, patch.inverse_norm) / hn::Sqrt(energy);
+    const Floats correlation = hn::ConvertTo(kF32, sums[row]) * scale * norms.At(x, y + row);
     hn::Store(correlation * correlation * correlation, kF32, out + row * out_stride);
   }
 }
 
-// The blur along one axis, on which neighbours lie `apart`. It reads from `in` onwards.
-HWY_INLINE void Blur(const PatchTemplate& patch, const float* in, int apart, float* out,
-                     int stride) {
-  Floats sums[kRows];
-  const float* middle = in + patch.blur * apart;
-  for (int row = 0; row < kRows; ++row) {
-    sums[row] = hn::LoadU(kF32, middle + row * stride) * hn::Set(kF32, patch.taps[0]);
-  }
-  for (int k = 1; k <= patch.blur; ++k) {
-    const Floats tap = hn::Set(kF32, patch.taps[k]);
-    for (int row = 0; row < kRows; ++row) {
-      const float* at = middle + row * stride;
-      sums[row] =
-          sums[row] + (hn::LoadU(kF32, at - k * apart) + hn::LoadU(kF32, at + k * apart)) * tap;
-    }
-  }
-  for (int row = 0; row < kRows; ++row) hn::Store(sums[row], kF32, out + row * stride);
-}
-
-// The grid starts `blur` places before the first window, so a block needs only later ones.
-void Respond(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y, Size grid,
-             const uint8_t* needs, float* values, float* across, int stride) {
-  const auto for_each = [&](int block_row, PatchResponse::Need need, auto work) HWY_ATTR {
-    for (int block = 0; block < grid.width; ++block) {
-      if ((needs[block_row * grid.width + block] & need) == 0) continue;
-      for (int lane = 0; lane < kPatchBlock.width; lane += kLanes) {
-        const int column = block * kPatchBlock.width + lane;
-        work(column, block_row * kRows * stride + column);
-      }
-    }
-  };
-  for (int row = 0; row < grid.height; ++row) {
-    for_each(row, PatchResponse::kCorrelation, [&](int column, int at) HWY_ATTR {
-      Correlate(patch, planes, x + column, y + row * kRows, values + at, stride);
-    });
-    for_each(row, PatchResponse::kBlurAcross,
-             [&](int, int at) HWY_ATTR { Blur(patch, values + at, 1, across + at, stride); });
-  }
-  for (int row = 0; row < grid.height; ++row) {
-    for_each(row, PatchResponse::kBlurDown,
-             [&](int, int at) HWY_ATTR { Blur(patch, across + at, stride, values + at, stride); });
-  }
+// The same for kRows rows of at least `width` places.
+void Correlate(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y, int width,
+               float* out, int stride) {
+  const InverseNorms norms(planes, patch.filter, patch.box.width);
+  for (int i = 0; i < width; i += kLanes)
+    CorrelateBlock(patch, planes, norms, x + i, y, out + i, stride);
 }
 
 }  // namespace
@@ -138,7 +92,7 @@ size_t RowsFor(Size windows) { return (BlocksOver(windows).height + 2) * kPatchB
 
 }  // namespace
 
-HWY_EXPORT(Respond);
+HWY_EXPORT(Correlate);
 
 PatchTemplate::PatchTemplate(const PatchFeature& feature)
     : filter(feature.filter), box(feature.box), blur(feature.blur) {
@@ -146,16 +100,39 @@ PatchTemplate::PatchTemplate(const PatchFeature& feature)
   double squares = 0;
   for (const int pixel : feature.pixels) squares += pixel * pixel;
   inverse_norm = static_cast<float>(1 / std::sqrt(squares));
-  const auto pixel = [&](int x, int y) -> uint32_t {
+  const auto bits = [&](int x, int y) -> uint32_t {
     return x < side ? static_cast<uint16_t>(feature.pixels[y * side + x]) : 0;
   };
   for (int x = 0; x < side; x += 2) {
-    for (int y = 0; y < side; ++y) pairs.push_back(pixel(x, y) | pixel(x + 1, y) << 16);
+    for (int y = 0; y < side; ++y) pairs.push_back(bits(x, y) | bits(x + 1, y) << 16);
   }
   const auto weight = [&](int k) { return k == 0 ? 1 : std::exp(-1.0 * k * k / (blur * blur)); };
   double total = 0;
   for (int k = -blur; k <= blur; ++k) total += weight(k);
   for (int k = 0; k <= blur; ++k) taps[k] = static_cast<float>(weight(k) / total);
+}
+
+float PatchValue(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y) {
+  constexpr int kStride = 2 * kPatchBlock.width;
+  static_assert(2 * kMaxPatchBlur < 3 * kPatchBlock.height && 2 * kMaxPatchBlur < kStride);
+  alignas(64) float cubes[3 * kPatchBlock.height * kStride];
+  const int side = 2 * patch.blur + 1;
+  for (int row = 0; row < side; row += kPatchBlock.height) {
+    HWY_DYNAMIC_DISPATCH(Correlate)
+    (patch, planes, x + patch.box.x - patch.blur, y + patch.box.y - patch.blur + row, side,
+     cubes + row * kStride, kStride);
+  }
+  const auto tap = [&](int i) { return patch.taps[std::abs(i - patch.blur)]; };
+  float columns[kStride] = {};
+  for (int row = 0; row < side; ++row) {
+    for (int i = 0; i < side; i += 4) {
+      for (int lane = i; lane < i + 4; ++lane)
+        columns[lane] += tap(row) * cubes[row * kStride + lane];
+    }
+  }
+  float value = 0;
+  for (int i = 0; i < side; ++i) value += tap(i) * columns[i];
+  return value;
 }
 
 PatchResponse::PatchResponse(Size most_windows)
@@ -185,9 +162,36 @@ void PatchResponse::Compute(const PatchTemplate& patch, const PatchPlanes& plane
       }
     }
   }
-  HWY_DYNAMIC_DISPATCH(Respond)
-  (patch, planes, x + patch.box.x - patch.blur, y + patch.box.y - patch.blur, grid, needs_.data(),
-   values_.data(), blurred_across_.data(), stride_);
+  // Calls work(column, width, offset) for each run of a row's blocks that has the need.
+  const auto for_runs = [&](int row, Need need, auto work) {
+    const uint8_t* needs = &needs_[row * grid.width];
+    for (int begin = 0, end = 0; begin < grid.width; begin = ++end) {
+      while (end < grid.width && (needs[end] & need) != 0) ++end;
+      if (end == begin) continue;
+      const int column = begin * kPatchBlock.width;
+      work(column, (end - begin) * kPatchBlock.width, row * kPatchBlock.height * stride_ + column);
+    }
+  };
+  // The grid starts `blur` places before the first window, so a block needs only later ones.
+  const int left = x + patch.box.x - patch.blur;
+  const int top = y + patch.box.y - patch.blur;
+  float* values = values_.data();
+  float* across = blurred_across_.data();
+  for (int row = 0; row < grid.height; ++row) {
+    for_runs(row, kCorrelation, [&](int column, int width, int at) {
+      HWY_DYNAMIC_DISPATCH(Correlate)
+      (patch, planes, left + column, top + row * kPatchBlock.height,
+       std::min(width, windows.width + span - column), values + at, stride_);
+    });
+    for_runs(row, kBlurAcross, [&](int, int width, int at) {
+      BlurAcross(patch, values + at, stride_, {width, kPatchBlock.height}, across + at, stride_);
+    });
+  }
+  for (int row = 0; row < grid.height; ++row) {
+    for_runs(row, kBlurDown, [&](int, int width, int at) {
+      BlurDown(patch, across + at, width, values + at, stride_);
+    });
+  }
 }
 
 }  // namespace cascade

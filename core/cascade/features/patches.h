@@ -12,7 +12,7 @@
 #include "cascade/model/features.h"
 
 // Patch features are computed for blocks of neighbouring places, and only for the blocks that are
-// still wanted. Correlations are exact in integers, so every instruction set agrees.
+// still wanted. Instruction sets agree to the bit if they have a fused multiply-add.
 namespace cascade {
 
 inline constexpr Size kPatchBlock{16, 8};
@@ -44,6 +44,7 @@ class PatchPlanes {
   }
   int pixel(PatchFilter filter, int x, int y) const { return *at(filter, kPairs, x, y) & 0xFFFF; }
   int stride() const { return stride_; }
+  Size size() const { return size_; }  // Of the last region.
 
  private:
   size_t Start(PatchFilter filter, Plane plane) const {
@@ -52,6 +53,7 @@ class PatchPlanes {
 
   int stride_;
   int rows_;
+  Size size_;
   AlignedBuffer<uint32_t> planes_;
   AlignedBuffer<uint16_t> scratch_;
 };
@@ -59,6 +61,10 @@ class PatchPlanes {
 // A feature, laid out for the kernel.
 struct PatchTemplate {
   explicit PatchTemplate(const PatchFeature& feature);
+
+  int pixel(int x, int y) const {
+    return static_cast<int16_t>(pairs[x / 2 * box.width + y] >> x % 2 * 16);
+  }
 
   PatchFilter filter;
   Box box;
@@ -68,12 +74,12 @@ struct PatchTemplate {
   std::array<float, kMaxPatchBlur + 1> taps{};  // From the middle outwards.
 };
 
+// A feature's value for the window whose top left is (x, y). The planes must cover its reach.
+float PatchValue(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y);
+
 // A feature's values for a grid of windows. Holds the scratch of one thread.
 class PatchResponse {
  public:
-  // What is to be done for a block.
-  enum Need : uint8_t { kCorrelation = 1, kBlurAcross = 2, kBlurDown = 4 };
-
   explicit PatchResponse(Size most_windows);
 
   // The first window has its top left at (x, y) of the planes, which must cover the feature's reach
@@ -86,6 +92,9 @@ class PatchResponse {
   int stride() const { return stride_; }
 
  private:
+  // What is to be done for a block.
+  enum Need : uint8_t { kCorrelation = 1, kBlurAcross = 2, kBlurDown = 4 };
+
   int stride_;
   AlignedBuffer<float> values_;
   AlignedBuffer<float> blurred_across_;

@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "cascade/detect/scanner.h"
+#include "cascade/dataset/files.h"
+#include "cascade/detect/detect.h"
 #include "cascade/model/xml.h"
 #include "tests/core/detect/random_models.h"
+#include "tests/core/detect/random_patches.h"
 #include "tests/core/train/toy_data.h"
 #include "tests/support/patch_reference.h"
 #include "tests/support/status.h"
@@ -14,25 +16,9 @@ namespace {
 
 using test::Between;
 using test::Must;
+using test::RandomPatch;
 
-constexpr Size kWindow{30, 12};
-
-// A blob or a ramp, with noise: something that parts of an image resemble.
-PatchFeature RandomPatch(test::Rng& random) {
-  const int half = Between(random, 1, kMaxPatchSide / 2);
-  const int side = 2 * half + 1;
-  PatchFeature patch{static_cast<PatchFilter>(Between(random, 0, kPatchFilters - 1)),
-                     {Between(random, 0, kWindow.width - 1) - half,
-                      Between(random, 0, kWindow.height - 1) - half, side, side},
-                     Between(random, 0, kMaxPatchBlur),
-                     std::vector<int16_t>(side * side)};
-  const int slope = Between(random, -20, 20);
-  for (int i = 0; i < side * side / 2; ++i) {
-    patch.pixels[i] = slope * (i % side - half) + 10 * (i / side - half) + Between(random, 1, 40);
-    patch.pixels.end()[-1 - i] = -patch.pixels[i];
-  }
-  return patch;
-}
+constexpr Size kWindow = test::kPatchWindow;
 
 Model PatchModel(const std::vector<PatchFeature>& features, std::vector<Stage> stages) {
   return Must(Model::Create(
@@ -87,24 +73,26 @@ TEST(Patches, FeaturesAreThoseOfMatchTemplate) {
   }
 }
 
-// Dropping blocks of windows, by the stages or as hopeless, must not change what the others get.
+// Dropping blocks of windows must not change what the others get.
 TEST(Patches, HitsAreTheWindowsWhoseSumsPassEveryStage) {
   test::Rng random(6);
   const Image image = test::RandomImage(random, {340, 60});
   std::vector<PatchFeature> features;
   std::vector<Stage> stages(4);
-  Stage all;
+  Stage all{.threshold = -100};
   std::vector<bool> alive;
   std::vector<float> sums;
   for (Stage& stage : stages) {
     for (int i = 0; i < 3; ++i) {
-      stage.trees.push_back({{{.feature = static_cast<int>(features.size())}},
+      stage.trees.push_back({{{.feature = static_cast<int>(features.size()), .threshold = 1e-4F}},
                              {Between(random, -99, -1) / 64.F, Between(random, 1, 99) / 64.F}});
       features.push_back(RandomPatch(random));
       all.trees.push_back(stage.trees.back());
     }
     stage.threshold = all.trees.size() / 2.F - 0.5F;
-    sums = Margins(PatchModel(features, {all}), image);
+    // Stages that reject nothing.
+    const Stage nothing{.trees = {{{Node{}}, {0, 0}}}, .threshold = all.threshold};
+    sums = Margins(PatchModel(features, {all, nothing}), image);
     alive.resize(sums.size(), true);
     for (size_t i = 0; i < sums.size(); ++i) alive[i] = alive[i] && sums[i] >= stage.PassMark();
   }
@@ -118,6 +106,52 @@ TEST(Patches, HitsAreTheWindowsWhoseSumsPassEveryStage) {
   ASSERT_LT(expected.size(), sums.size() / 2);
   const Scanner scanner(Must(ReadModelXml(WriteModelXml(model))));
   test::OnEveryInstructionSet([&] { EXPECT_TRUE(Must(scanner.Scan(image, levels)) == expected); });
+}
+
+TEST(Patches, TilesOfALargeImageGiveTheMarginsOfItsParts) {
+  test::Rng random(7);
+  const Image image = test::Clutter({700, 340}, 2);
+  std::vector<PatchFeature> features;
+  Stage stage;
+  for (int i = 0; i < 12; ++i) {
+    // Two stumps share each patch.
+    if (i % 2 == 0) features.push_back(RandomPatch(random));
+    stage.trees.push_back(
+        {{{.feature = i / 2, .threshold = Between(random, -9, 9) * 1e-4F + 5e-5F}},
+         {Between(random, -99, -1) / 64.F, Between(random, 1, 99) / 64.F}});
+  }
+  const Model model = PatchModel(features, {stage});
+  constexpr Box kPart{180, 100, 150, 130};
+  constexpr int kBorder = 25;
+  const cv::Mat1f whole =
+      cv::Mat(Margins(model, image), true).reshape(1, image.height() - kWindow.height + 1);
+  const cv::Mat1f part = cv::Mat(Margins(model, image.view().Crop(kPart)), true)
+                             .reshape(1, kPart.height - kWindow.height + 1);
+  const cv::Rect inner(kBorder, kBorder, part.cols - 2 * kBorder, part.rows - 2 * kBorder);
+  EXPECT_LT(cv::countNonZero(whole(inner + cv::Point(kPart.x, kPart.y)) != part(inner)), 3);
+  EXPECT_GT(cv::norm(part(inner) - cv::mean(part(inner)), cv::NORM_INF), 1);
+}
+
+// The boxes and scores are those that the release which wrote the files found.
+TEST(Patches, ModelsOfFormatVersion1DetectAsTheyDid) {
+  Image image = test::Clutter({160, 120}, 3);
+  test::DrawRing(image, {20, 30, 24, 24}, 0.6);
+  test::DrawRing(image, {101, 72, 24, 24}, 0.6);
+  const auto detect = [&](const std::string& name) {
+    const std::string xml = Must(ReadFile(CASCADE_STORED_MODELS "/" + name));
+    return Must(Detect(Scanner(Must(ReadModelXml(xml))), image));
+  };
+  const auto is = [](Box box, float score, int neighbors) {
+    return testing::AllOf(testing::Field(&Detection::box, box),
+                          testing::Field(&Detection::score, testing::FloatNear(score, 1e-5F)),
+                          testing::Field(&Detection::neighbors, neighbors));
+  };
+  EXPECT_THAT(detect("rings-paper-v1.xml"),
+              testing::ElementsAre(is({20, 30, 24, 24}, 0.269859F, 6),
+                                   is({101, 72, 24, 24}, 0.230988F, 5)));
+  EXPECT_THAT(detect("rings-patches-v1.xml"),
+              testing::ElementsAre(is({21, 30, 23, 23}, 4.751005F, 23),
+                                   is({101, 72, 24, 24}, 4.751005F, 18)));
 }
 
 TEST(Patches, BadOnesAreRefused) {

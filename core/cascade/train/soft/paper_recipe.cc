@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cascade/base/status_macros.h"
+#include "cascade/detect/patch_sums.h"
 #include "cascade/train/backgrounds.h"
 #include "cascade/train/soft/examples.h"
 
@@ -41,23 +42,18 @@ class CropWindows {
 
   // The shifts at which the mean absolute feature has a peak, the highest first.
   std::vector<Cell> Peaks(const StopCheck& stop) const {
-    cv::Mat1f total = cv::Mat1f::zeros(shifts_.height, shifts_.width);
-    cv::Mat1f magnitude;
-    PatchResponse response(shifts_.size());
-    for (const PatchTemplate& patch : family_.templates()) {
-      if (ShouldStop(stop)) return {};
-      // A feature is 0 where its patch would lie outside the crop.
-      const Box all{0, 0, total.cols, total.rows};
-      const Box part = Intersection(
-          all, {(window_.width - patch.box.width) / 2 - patch.box.x,
-                (window_.height - patch.box.height) / 2 - patch.box.y, all.width, all.height});
-      if (part.empty()) continue;
-      response.Compute(patch, planes_, family_.reach() + part.x, family_.reach() + part.y,
-                       part.size());
-      const cv::Mat1f values(part.height, part.width, const_cast<float*>(response.row(0)),
-                             response.stride() * sizeof(float));
-      cv::absdiff(values, 0, magnitude);
-      total(cv::Rect(part.x, part.y, part.width, part.height)) += magnitude;
+    const int reach = family_.reach();
+    const Box windows{reach, reach, shifts_.width, shifts_.height};
+    const Box crop{reach + window_.width / 2, reach + window_.height / 2, shifts_.width,
+                   shifts_.height};
+    PatchSums sums(shifts_.size(), 0, false);
+    ComputePatchMaps(family_.templates(), planes_, crop, windows, [&](const PatchRows& rows) {
+      sums.AddMagnitudes(rows);
+      return rows.windows.y > 0 || !ShouldStop(stop);
+    });
+    cv::Mat1f total(shifts_.height, shifts_.width);
+    for (int y = 0; y < total.rows; ++y) {
+      for (int x = 0; x < total.cols; ++x) total(y, x) = sums.sum(x, y);
     }
     cv::Mat1f highest;
     cv::dilate(total, highest, {});

@@ -171,11 +171,9 @@ PatchPlanes PatchFamily::Filter(const WindowPixels& pixels) const {
 }
 
 Sample PatchFamily::DescribeAt(const PatchPlanes& planes, int x, int y) const {
-  PatchResponse response({1, 1});
   Sample sample(templates_.size());
   std::ranges::transform(templates_, sample.begin(), [&](const PatchTemplate& patch) {
-    response.Compute(patch, planes, reach_ + x, reach_ + y, {1, 1});
-    return Bin(*response.row(0));
+    return Bin(PatchValue(patch, planes, reach_ + x, reach_ + y));
   });
   return sample;
 }
