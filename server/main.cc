@@ -78,6 +78,9 @@ void AddSharingFlags(CLI::App& app, ServerOptions& options) {
   AddSeconds(app, "--lease", options.lease,
              "Another worker may take a job when this one is silent so long. Default: 15")
       ->check(Between(1.0, 600.0));
+  AddSeconds(app, "--max-connection-age", options.max_connection_age,
+             "Have gRPC clients reconnect so often, to find new replicas. Default: never")
+      ->check(Between(0.1, 86'400.0));
 }
 
 void AddFlags(CLI::App& app, ServerOptions& options) {

@@ -25,6 +25,8 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds kDrainTime(8);
 // For handing a job back, which only a database that hangs makes slow.
 constexpr std::chrono::seconds kReleaseTime(1);
+// A large folder of models does not hold up the start.
+constexpr std::chrono::milliseconds kFirstReading(150);
 constexpr std::chrono::seconds kFolderPoll(1);
 constexpr std::chrono::seconds kUploadPoll(30);
 constexpr std::chrono::seconds kTidyingPeriod(5);
@@ -79,7 +81,7 @@ class RunningServer final : public Server {
     backend_.emplace(std::move(database), std::move(folders), std::move(tokens), options);
     if (options.role != ServerRole::kTrain) {
       CASCADE_RETURN_IF_ERROR(backend_->catalog.Start());
-      backend_->folders.Refresh();
+      backend_->folders.Refresh(kFirstReading);
     }
     // The folder's lock shows that whoever held a lease is gone. On a full disk they run out.
     if (!shared) backend_->jobs.ReleaseAll().IgnoreError();
@@ -114,10 +116,9 @@ class RunningServer final : public Server {
  private:
   absl::Status Listen(const ServerOptions& options) {
     const bool serves = options.role != ServerRole::kTrain;
-    const int detections = options.threads + options.max_queue;
     if (serves || options.http) {
       auto http = HttpServer::Start(*backend_, options.http.value_or(Endpoint{"127.0.0.1", 8080}),
-                                    options.tls, detections);
+                                    options.tls, options.threads + options.max_queue);
       if (http.ok()) {
         http_ = *std::move(http);
       } else if (options.http) {
@@ -129,8 +130,7 @@ class RunningServer final : public Server {
     }
     if (serves || options.listen) {
       const Endpoint endpoint = options.listen.value_or(Endpoint{"127.0.0.1", 50051});
-      CASCADE_ASSIGN_OR_RETURN(rpc_,
-                               RpcServer::Start(*backend_, endpoint, options.tls, detections));
+      CASCADE_ASSIGN_OR_RETURN(rpc_, RpcServer::Start(*backend_, endpoint, options));
     }
     return absl::OkStatus();
   }
@@ -138,8 +138,9 @@ class RunningServer final : public Server {
   void StartChores(const ServerOptions& options) {
     chores_.push_back(Every(kTidyingPeriod, [this] { Tidy(); }));
     if (options.role != ServerRole::kServe) {
-      runner_.emplace(backend_->jobs, WorkerSettings{options.worker_program, options.data_folder,
-                                                     options.database_url, options.threads});
+      runner_.emplace(backend_->jobs, backend_->detector.right_of_way(),
+                      WorkerSettings{options.worker_program, options.data_folder,
+                                     options.database_url, options.threads});
     }
     if (options.role == ServerRole::kTrain) return;
     DatasetStore& datasets = backend_->datasets;

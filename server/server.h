@@ -38,6 +38,8 @@ struct ServerOptions {
   bool allow_anonymous = false;
   TlsFiles tls;
 
+  // Clients are asked to connect anew after so long, and so find new replicas. 0 for never.
+  std::chrono::milliseconds max_connection_age{0};
   // How long a stopping server goes on serving after its health has turned.
   std::chrono::milliseconds drain_delay{0};
   // The program that is run to train a job.

@@ -208,7 +208,7 @@ absl::Status Detector::RunInTurn(size_t bytes, const StopCheck& stop,
   const Stopwatch waiting;
   return admission_.Run(bytes, stop, [&] {
     metrics_.CountStep(Step::kQueue, waiting.seconds());
-    pool_.Run(work);
+    right_of_way_.Run([&] { pool_.Run(work); });
   });
 }
 

@@ -8,6 +8,7 @@
 #include "cascade/base/thread_pool.h"
 #include "cascade/v1/detection.pb.h"
 #include "server/detect/admission.h"
+#include "server/jobs/right_of_way.h"
 #include "server/models/catalog.h"
 #include "server/telemetry/metrics.h"
 
@@ -33,6 +34,7 @@ class Detector {
                                                       const StopCheck& stop);
 
   const Admission& admission() const { return admission_; }
+  RightOfWay& right_of_way() { return right_of_way_; }
 
  private:
   absl::Status RunInTurn(size_t bytes, const StopCheck& stop, const std::function<void()>& work);
@@ -42,6 +44,7 @@ class Detector {
   ThreadPool pool_;
   Admission admission_;
   Admission large_images_;  // By their decoded size.
+  RightOfWay right_of_way_;
 };
 
 v1::ImageResult ToImageResult(absl::StatusOr<v1::DetectResponse> outcome);

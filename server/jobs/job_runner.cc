@@ -1,6 +1,9 @@
 #include "server/jobs/job_runner.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include "cascade/base/status_macros.h"
+#include "cascade/base/thread_pool.h"
 #include "server/store/rows.h"
 #include "server/telemetry/log.h"
 
@@ -31,8 +34,9 @@ bool EndsJob(const WorkerEvent& event) {
 
 }  // namespace
 
-JobRunner::JobRunner(JobStore& jobs, WorkerSettings settings)
+JobRunner::JobRunner(JobStore& jobs, RightOfWay& right_of_way, WorkerSettings settings)
     : jobs_(jobs),
+      right_of_way_(right_of_way),
       settings_(std::move(settings)),
       thread_([this](const std::stop_token& stop) { Loop(stop); }) {}
 
@@ -83,6 +87,9 @@ void JobRunner::RunJob(const Lease& lease, const std::stop_token& stop) {
 
 absl::Status JobRunner::Supervise(const Lease& lease, const std::stop_token& stop) {
   CASCADE_ASSIGN_OR_RETURN(const auto worker, StartWorker(settings_, lease.job));
+  // With cores enough for both, neither is in the other's way.
+  if (2 * settings_.threads > DefaultThreadCount()) right_of_way_.SetJob(worker->pid());
+  const absl::Cleanup forget = [this] { right_of_way_.SetJob(0); };
   std::string attachment;  // The checkpoint or model of the event to come.
   while (!stop.stop_requested()) {
     std::optional<WorkerEvent> event = worker->Next(kHeartbeat);

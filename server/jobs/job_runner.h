@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "server/jobs/right_of_way.h"
 #include "server/jobs/worker.h"
 #include "server/store/job_store.h"
 
@@ -12,7 +13,7 @@ namespace cascade::server {
 // that sends. Stopping it kills the process and queues the job again, with its checkpoint.
 class JobRunner {
  public:
-  JobRunner(JobStore& jobs, WorkerSettings settings);
+  JobRunner(JobStore& jobs, RightOfWay& right_of_way, WorkerSettings settings);
   ~JobRunner();
 
   void Stop();
@@ -26,6 +27,7 @@ class JobRunner {
   absl::Status Record(const Lease& lease, const WorkerEvent& event, std::string& attachment);
 
   JobStore& jobs_;
+  RightOfWay& right_of_way_;
   const WorkerSettings settings_;
   std::promise<void> ended_;
   std::jthread thread_;

@@ -12,7 +12,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <utility>
 
 #include <absl/strings/str_cat.h>
 
@@ -57,10 +56,8 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(
 }
 
 WorkerProcess::~WorkerProcess() {
-  if (pid_ != 0) {
-    kill(pid_, SIGKILL);
-    waitpid(pid_, nullptr, 0);
-  }
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
   close(pipe_);
 }
 
@@ -71,7 +68,7 @@ std::optional<WorkerEvent> WorkerProcess::Next(std::chrono::milliseconds timeout
     if (poll(&readable, 1, timeout.count()) <= 0) return std::nullopt;
     char block[1 << 16];
     const ssize_t size = read(pipe_, block, sizeof block);
-    if (size <= 0) return WorkerEvent{WorkerEvent::kError, Reap()};
+    if (size <= 0) return WorkerEvent{WorkerEvent::kError, CauseOfEnd()};
     buffer_.append(block, size);
   }
 }
@@ -86,17 +83,17 @@ std::optional<WorkerEvent> WorkerProcess::TakeBuffered() {
   return event;
 }
 
-std::string WorkerProcess::Reap() {
-  int status = 0;
-  if (pid_ != 0) waitpid(std::exchange(pid_, 0), &status, 0);
-  if (!WIFSIGNALED(status)) {
-    return absl::StrCat("the training process ended with status ", WEXITSTATUS(status));
+std::string WorkerProcess::CauseOfEnd() const {
+  siginfo_t end{};
+  waitid(P_PID, pid_, &end, WEXITED | WNOWAIT);
+  if (end.si_code == CLD_EXITED) {
+    return absl::StrCat("the training process ended with status ", end.si_status);
   }
-  if (WTERMSIG(status) == SIGKILL) {
+  if (end.si_status == SIGKILL) {
     return "the training process was killed, most likely because memory ran out: lower its memory "
            "budget, or give the server more";
   }
-  return absl::StrCat("the training process crashed: ", strsignal(WTERMSIG(status)));
+  return absl::StrCat("the training process crashed: ", strsignal(end.si_status));
 }
 
 void BecomeWorker() {

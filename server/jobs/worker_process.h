@@ -43,14 +43,17 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
+  // It stays this process's own, even after its end, until this object is destroyed.
+  pid_t pid() const { return pid_; }
+
   // Nothing if the worker has been silent so long. Once it is gone, an error that says why.
   std::optional<WorkerEvent> Next(std::chrono::milliseconds timeout);
 
  private:
   std::optional<WorkerEvent> TakeBuffered();
-  std::string Reap();
+  std::string CauseOfEnd() const;
 
-  pid_t pid_;  // 0 once reaped.
+  pid_t pid_;
   int pipe_;
   std::string buffer_;
 };

@@ -96,7 +96,9 @@ absl::StatusOr<v1::ListModelsResponse> Catalog::List(const v1::ListModelsRequest
   // Any stored name that could hide a file on this page is among them.
   std::set<std::string> stored;
   for (const v1::Model& model : models) stored.insert(model.name());
+  const size_t most = models.size() + size;  // Each file that is listed must be read.
   for (const std::string& name : folders_.Names()) {
+    if (models.size() > most) break;
     if (name <= after || stored.contains(name)) continue;
     if (const auto loaded = folders_.Get(name); loaded.ok()) models.push_back(loaded->model->facts);
   }

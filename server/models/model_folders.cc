@@ -79,7 +79,8 @@ class ModelFolders::File {
   absl::StatusOr<Loaded> loaded_;
 };
 
-void ModelFolders::Refresh() {
+void ModelFolders::Refresh(std::chrono::milliseconds time_to_read) {
+  const auto deadline = std::chrono::steady_clock::now() + time_to_read;
   Files files;
   for (const ModelFolder& folder : folders_) {
     std::error_code error;
@@ -93,8 +94,8 @@ void ModelFolders::Refresh() {
       std::shared_ptr<File> file = Find(name);
       if (file == nullptr || file->stamp() != *stamp) {
         file = std::make_shared<File>(name, path, *stamp, file);
-        if (!folder.lazy) file->Get().IgnoreError();
       }
+      if (!folder.lazy && std::chrono::steady_clock::now() < deadline) file->Get().IgnoreError();
       files.emplace(name, file);
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -31,8 +32,9 @@ class ModelFolders {
   explicit ModelFolders(std::vector<ModelFolder> folders) : folders_(std::move(folders)) {}
 
   // Takes up new, changed and removed files. A changed file that is broken leaves the model that
-  // it held before in service. For one thread at a time.
-  void Refresh();
+  // it held before in service. Files that it has no time to read are read when they are asked
+  // for, or at a later call. For one thread at a time.
+  void Refresh(std::chrono::milliseconds time_to_read = std::chrono::seconds(1));
 
   bool Has(const std::string& name) const { return Find(name) != nullptr; }
   std::vector<std::string> Names() const;

@@ -51,8 +51,7 @@ RpcServer::~RpcServer() {
 }
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, Endpoint endpoint,
-                                                            const TlsFiles& tls,
-                                                            int max_detections) {
+                                                            const ServerOptions& options) {
   gpr_set_log_function(LogFromGrpc);
   // Debian builds Abseil with this debugging aid on, and gRPC pays for it at every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
@@ -61,17 +60,22 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(Backend& backend, En
   auto rpc = std::make_unique<RpcServer>();
   rpc->endpoint_ = std::move(endpoint);
   const std::string address = rpc->endpoint_.ToString();
-  CASCADE_ASSIGN_OR_RETURN(const auto credentials, Credentials(tls));
+  CASCADE_ASSIGN_OR_RETURN(const auto credentials, Credentials(options.tls));
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, credentials, &rpc->endpoint_.port);
   // Or a second server would share the port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  if (const int age_ms = options.max_connection_age.count(); age_ms > 0) {
+    // Calls that are under way go on for as long as they need.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, age_ms);
+  }
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kMaxIdleThreads);
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().Resize(kMaxBufferBytes).SetMaxThreads(max_detections + kOtherCalls));
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .Resize(kMaxBufferBytes)
+                               .SetMaxThreads(options.threads + options.max_queue + kOtherCalls));
   for (const auto make : {MakeDatasetService, MakeDetectionService, MakeModelService,
                           MakeReflectionService, MakeTrainingService}) {
     builder.RegisterService(rpc->services_.emplace_back(make(backend)).get());

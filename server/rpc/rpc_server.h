@@ -18,9 +18,8 @@ namespace cascade::server {
 // The gRPC port: the API's services, health and reflection. Destroying it ends what calls are left.
 class RpcServer {
  public:
-  // `max_detections` is how many detection requests may be running or queued.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Start(Backend& backend, Endpoint endpoint,
-                                                          const TlsFiles& tls, int max_detections);
+                                                          const ServerOptions& options);
   RpcServer();
   ~RpcServer();
 

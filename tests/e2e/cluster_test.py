@@ -1,6 +1,7 @@
 """Replicas and workers that share nothing but a PostgreSQL database."""
 
 import os
+import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -112,6 +113,12 @@ class ClusterTest(TestCase):
         self.assertEqual((job["attempts"], job["result"]), (3, "shaken@1"))
         self.assertEqual(*(replica.json("model", "show", name)[0]["sha256"]
                            for name in ("calm", "shaken")))
+
+    def test_clients_are_made_to_reconnect_and_no_request_fails(self):
+        replica = self.member("serve", "--max-connection-age", "0.1")
+        stub = connect(self, replica)
+        wait_for(lambda: stub.Detect(portrait(scale_factor=2))
+                 and len(set(re.findall(r"peer=(\S+)", replica.log()))) > 3)
 
     def test_a_start_that_cannot_work_says_why_and_never_shows_the_password(self):
         ports = ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]

@@ -142,6 +142,12 @@ TEST_F(CatalogTest, FollowsAFolderAndOutlivesABrokenFile) {
   EXPECT_THAT(catalog_.Resolve("signs"), Fails(StatusCode::kNotFound, "signs"));
 }
 
+TEST_F(CatalogTest, AFileThatThereWasNoTimeToReadIsServedAllTheSame) {
+  files_.Write("signs.xml", TinyCascade("first"));
+  folders_.Refresh(/*time_to_read=*/{});
+  EXPECT_EQ(LabelOf("signs"), "first");
+}
+
 TEST_F(CatalogTest, PagesMergeTheStoreAndTheFolders) {
   for (const char* name : {"b", "b", "b", "d", "Z"}) Must(Import(name, "x"));
   for (const char* file : {"a.xml", "c.xml", "d.xml"}) PutFile(file, TinyCascade("x"));
