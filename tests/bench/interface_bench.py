@@ -31,18 +31,18 @@ def add_model(server: Server, family: str, data: Path) -> None:
 
 def measure(server: Server, family: str, photo: Path) -> None:
     times = run("serve_bench", server.address, server.http, family, photo).stdout
-    library, grpc, http = map(float, times.split())
+    library, *remote = map(float, times.split())
     count = max(2, int(200 / library))
     one = best_ms(lambda: server.ctl("detect", family, photo, "--json"), 2)
     many = best_ms(lambda: server.ctl("detect", family, *[photo] * (count + 1), "--json"), 2)
     row(family, photo.name.split("-")[0], library,
-        *(f"{time / library - 1:+.0%}" for time in (grpc, http, (many - one) / count)), one)
+        *(f"{time / library - 1:+.0%}" for time in (*remote, (many - one) / count)), one)
 
 
 def main() -> None:
     data = Path(sys.argv[1]) / "data"
-    heading("family", "photo", "library ms", "gRPC", "HTTP", "cascadectl, each further photo",
-            "cascadectl, one photo ms")
+    heading("family", "photo", "library ms", "Detect", "StreamDetect", "HTTP",
+            "cascadectl, each further photo", "cascadectl, one photo ms")
     with new_server("--threads", "1") as server:
         for family in sys.argv[2:] or FAMILIES:
             add_model(server, family, data)

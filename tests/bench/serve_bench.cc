@@ -1,9 +1,10 @@
-// Decodes and scans one photo in process, through gRPC and through HTTP, and prints the median
-// milliseconds of each. interface_bench.py starts the server, with one thread, and calls this.
+// Decodes and scans one photo in process and through Detect, StreamDetect and HTTP, and prints the
+// median milliseconds of each. interface_bench.py starts the server, with one thread, and calls
+// this.
 //
 //   serve_bench GRPC_HOST:PORT HTTP_HOST:PORT MODEL PHOTO
 //
-// The three ways take turns, so that a slow spell of the machine meets all alike.
+// The ways take turns, so that a slow spell of the machine meets all alike.
 
 #include <httplib.h>
 
@@ -28,7 +29,7 @@ namespace {
 using test::Must;
 
 constexpr size_t kLeastRounds = 3;
-constexpr double kLeastMilliseconds = 700;
+constexpr double kLeastMilliseconds = 1000;
 
 struct Way {
   std::function<void()> run;
@@ -49,6 +50,15 @@ void Run(const std::string& grpc, const std::string& http, const std::string& mo
   request.add_models(model);
   request.mutable_image()->set_encoded(bytes);
 
+  v1::StreamDetectRequest frame;
+  *frame.mutable_frame() = request;
+  const auto stream = client.StreamDetect();
+  const auto through_stream = [&] {
+    stream->Write(frame);
+    const auto reply = stream->Read();
+    if (!reply || !reply->result().has_response()) throw std::runtime_error("the stream failed");
+  };
+
   httplib::Client web("http://" + http);
   web.set_keep_alive(true);
   web.set_tcp_nodelay(true);
@@ -59,7 +69,8 @@ void Run(const std::string& grpc, const std::string& http, const std::string& mo
     if (reply->status != 200) throw std::runtime_error(reply->body);
   };
 
-  Way ways[] = {{in_process}, {[&] { Must(client.Detect(request)); }}, {through_http}};
+  Way ways[] = {
+      {in_process}, {[&] { Must(client.Detect(request)); }}, {through_stream}, {through_http}};
   for (double spent = 0; ways[0].times.size() < kLeastRounds || spent < kLeastMilliseconds;) {
     for (Way& way : ways) spent += way.times.emplace_back(test::Milliseconds(way.run));
   }

@@ -37,8 +37,8 @@ absl::StatusOr<int> TakeNumber(std::string_view& text, size_t digits = std::stri
   }
   if (text.empty()) return absl::InvalidArgumentError(kCutOff);
   int number = 0;
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + std::min(digits, text.size()), number);
+  const std::string_view word = text.substr(0, digits);
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc() || number < 0) return absl::InvalidArgumentError(kDamaged);
   text.remove_prefix(end - text.data());
   return number;

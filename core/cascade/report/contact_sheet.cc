@@ -61,6 +61,7 @@ cv::Mat PhotoTile(const Item& item, ImageView photo) {
   Image canvas({thumbnail.cols, thumbnail.rows}, PixelFormat::kRgb);
   thumbnail.copyTo(AsMat(canvas));
   std::vector<LabelledBox> boxes;
+  boxes.reserve(item.objects.size());
   for (const Object& object : item.objects) {
     boxes.push_back(
         {.box = BoxInCutOut(object.box, {0, 0, photo.width, photo.height}, canvas.size()),
