@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -152,6 +153,8 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }
 
+  // Each request runs on another thread, and would fault its image into an arena of its own.
+  mallopt(M_ARENA_MAX, options.threads + 1);
   // Blocked before any thread starts, so that only sigwait receives them.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);

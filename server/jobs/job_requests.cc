@@ -19,7 +19,7 @@ absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, Catalog& 
   return jobs.Create(request);
 }
 
-absl::Status WatchJob(const std::string& name, const Catalog& catalog, JobStore& jobs,
+absl::Status WatchJob(const std::string& name, Catalog& catalog, JobStore& jobs,
                       const StopCheck& stop, const std::function<void(const v1::Job&)>& send) {
   // A change wakes the watcher at once. This is how soon it notices `stop`, and what other
   // servers have done.

@@ -19,7 +19,7 @@ absl::StatusOr<v1::Job> CreateJob(const v1::CreateJobRequest& request, Catalog& 
 
 // Calls `send` with the job, and again whenever it differs, until it has ended. Fails with
 // UNAVAILABLE if `stop` says so first.
-absl::Status WatchJob(const std::string& name, const Catalog& catalog, JobStore& jobs,
+absl::Status WatchJob(const std::string& name, Catalog& catalog, JobStore& jobs,
                       const StopCheck& stop, const std::function<void(const v1::Job&)>& send);
 
 }  // namespace cascade::server

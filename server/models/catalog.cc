@@ -46,8 +46,8 @@ absl::StatusOr<ServedModelPtr> Catalog::Resolve(const std::string& reference) {
   return model;
 }
 
-void Catalog::AwaitReplicas() const {
-  if (mirror_) std::this_thread::sleep_for(ModelMirror::kMaxAge);
+void Catalog::AwaitReplicas() {
+  if (mirror_) mirror_->AwaitReplicas();
 }
 
 absl::Status Catalog::CheckNewVersion(const std::string& name) const {
@@ -60,7 +60,7 @@ absl::StatusOr<v1::Model> Catalog::Import(const v1::ImportModelRequest& request)
   CASCADE_ASSIGN_OR_RETURN(ModelFile file, ReadModelFile(request.xml()));
   file.facts.set_name(request.name());
   absl::StatusOr<v1::Model> model = store_.Add(file, request.request_id());
-  AwaitReplicas();
+  if (model.ok()) AwaitReplicas();
   return model;
 }
 
@@ -130,13 +130,13 @@ absl::StatusOr<v1::Model> Catalog::SetAlias(const std::string& reference,
                                             const std::string& alias) {
   absl::StatusOr<v1::Model> model = store_.SetAlias(reference, alias);
   if (IsInFolder(reference, model.status())) return FolderModelError(reference);
-  AwaitReplicas();
+  if (model.ok()) AwaitReplicas();
   return model;
 }
 
 absl::Status Catalog::DeleteAlias(const std::string& reference) {
   absl::Status status = store_.DeleteAlias(reference);
-  AwaitReplicas();
+  if (status.ok()) AwaitReplicas();
   return status;
 }
 

@@ -28,7 +28,7 @@ class Catalog {
   bool IsDatabaseUp() { return !mirror_ || mirror_->IsCurrent(); }
 
   // Returns when every server would resolve what was in the store at the call.
-  void AwaitReplicas() const;
+  void AwaitReplicas();
 
   // Fails unless a version can be added under this name.
   absl::Status CheckNewVersion(const std::string& name) const;

@@ -8,6 +8,8 @@
 namespace cascade::server {
 namespace {
 
+// While the database answers, Find knows of every change that is older than this.
+constexpr std::chrono::milliseconds kMaxAge(50);
 constexpr std::chrono::milliseconds kIdlePoll(250);
 // How long detections wait for a check, once, before they make do with the old copy.
 constexpr std::chrono::milliseconds kPatience(500);
@@ -25,6 +27,17 @@ absl::StatusOr<v1::Model> ModelMirror::Find(const std::string& reference) {
   const v1::Model* version = index_.Find(reference);
   if (version == nullptr) return NoModel(reference);
   return *version;
+}
+
+void ModelMirror::AwaitReplicas() {
+  const Clock::time_point now = Clock::now();
+  std::unique_lock lock(mutex_);
+  wanted_ = true;
+  wake_.notify_one();
+  // A large version may take longer to load than detections would wait.
+  checked_.wait_for(lock, 10 * kPatience, [&] { return as_of_ >= now; });
+  lock.unlock();
+  std::this_thread::sleep_until(now + kMaxAge);
 }
 
 bool ModelMirror::IsCurrent() {

@@ -19,9 +19,6 @@ namespace cascade::server {
 // the cache has room. Thread-safe.
 class ModelMirror {
  public:
-  // While the database answers, Find knows of every change that is older than this.
-  static constexpr std::chrono::milliseconds kMaxAge{50};
-
   ModelMirror(ModelStore& store, ModelCache& cache) : store_(store), cache_(cache) {}
 
   // Makes the first copy, and follows the store from then on.
@@ -29,6 +26,9 @@ class ModelMirror {
 
   // NOT_FOUND as of the latest copy, however old that has become.
   absl::StatusOr<v1::Model> Find(const std::string& reference);
+
+  // Returns when Find, on this server and on any other, knows of what was stored before the call.
+  void AwaitReplicas();
 
   // False from a failed or overdue check of the copy until the next that succeeds.
   bool IsCurrent();

@@ -72,7 +72,9 @@ class Postgres final : public Database {
 
   absl::Status RunInTurn(Access access, const Body& body) {
     std::unique_lock lock(mutex_);
-    if (!freed_.wait_for(lock, options_.patience, [&] { return busy_ < options_.connections; })) {
+    // Uploads leave a connection for the quick reads that detections wait for.
+    const int most = options_.connections - (access == Access::kRead ? 0 : 1);
+    if (!freed_.wait_for(lock, options_.patience, [&] { return busy_ < most; })) {
       return absl::UnavailableError("the database is unavailable: every connection is in use");
     }
     ++busy_;
@@ -87,7 +89,7 @@ class Postgres final : public Database {
       lock.lock();
       if (connection != nullptr) idle_.push_back(std::move(connection));
       --busy_;
-      freed_.notify_one();
+      freed_.notify_all();
     };
     for (const Clock::time_point give_up = Clock::now() + kConflictPatience;;) {
       try {
