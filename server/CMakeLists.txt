@@ -66,3 +66,11 @@ add_executable(cascaded main.cc)
 target_link_libraries(cascaded PRIVATE cascade_server CLI11::CLI11)
 target_compile_definitions(cascaded PRIVATE CASCADE_VERSION="${PROJECT_VERSION}")
 target_compile_options(cascaded PRIVATE -O1)  # The parser of flags is slow to optimise.
+
+# The server and whatever links it. The rest stays as in a release, which ccache then has.
+option(CASCADE_SANITIZE_THREADS "Build the server under ThreadSanitizer")
+if(CASCADE_SANITIZE_THREADS)
+  target_compile_options(cascade_server PUBLIC -fsanitize=thread -O0 -g1)
+  target_link_options(cascade_server PUBLIC -fsanitize=thread
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/tests/server/tsan.map)
+endif()

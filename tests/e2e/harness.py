@@ -122,5 +122,6 @@ class TestCase(unittest.TestCase):
 
     def new_server(self, *flags, **options):
         server = Server(self.new_folder(), *flags, **options)
+        self.addCleanup(lambda: self.assertNotIn("ThreadSanitizer", server.log()))
         self.addCleanup(server.kill)
         return server

@@ -12,7 +12,29 @@
 
 #include "cascade/base/cpu_quota.h"
 
+// Null unless the program runs under ThreadSanitizer.
+extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
+extern "C" [[gnu::weak]] void __tsan_release(void* address);
+
 namespace cascade {
+namespace {
+
+// Calls run(task), where `run` hands the task to other threads and waits for them. ThreadSanitizer
+// cannot see into the system's TBB, and would take each such handover for a race.
+void HandOver(const auto& task, const auto& run) {
+  if (__tsan_acquire == nullptr) return run(task);
+  char start = 0;
+  char end = 0;
+  __tsan_release(&start);
+  run([&](auto... arguments) {
+    __tsan_acquire(&start);
+    task(arguments...);
+    __tsan_release(&end);
+  });
+  __tsan_acquire(&end);
+}
+
+}  // namespace
 
 int DefaultThreadCount() {
   const int cores = tbb::info::default_concurrency();
@@ -39,7 +61,7 @@ ThreadPool::~ThreadPool() = default;
 void ThreadPool::Run(const std::function<void()>& work) {
   std::unique_lock turn(arena_->only_caller, std::defer_lock);
   if (threads() == 1) turn.lock();
-  arena_->arena.execute(work);
+  HandOver(work, [&](const auto& task) { arena_->arena.execute(task); });
 }
 
 int ThreadPool::threads() const { return arena_->arena.max_concurrency(); }
@@ -54,8 +76,10 @@ void ParallelFor(size_t count, const std::function<void(size_t)>& body) {
   const size_t workers = std::min<size_t>(count, CurrentThreadCount());
   if (workers <= 1) return drain(0);
   // Isolated, so that a caller waiting for its last piece does not take up another's whole request.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(size_t{0}, workers, drain, tbb::simple_partitioner()); });
+  HandOver(drain, [&](const auto& task) {
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(size_t{0}, workers, task, tbb::simple_partitioner()); });
+  });
 }
 
 }  // namespace cascade
