@@ -65,6 +65,19 @@ void AddAbsolute(const PatchRows& rows, float* sums, int stride) {
   AddToRows(rows, sums, stride, [](hn::Vec<F32> value) HWY_ATTR { return hn::Abs(value); });
 }
 
+void Pack(const PatchRows& rows, int16_t* out) {
+  const F32 d;
+  const hn::Rebind<int16_t, F32> d16;
+  const int width = rows.windows.width;
+  for (int row = 0; row < rows.windows.height; ++row, out += width) {
+    const float* values = rows.values + row * rows.stride;
+    for (int x = 0; x < width; x += kLanesOf<F32>) {
+      const auto units = hn::Floor(hn::Load(d, values + x) * hn::Set(d, 1 / kPackedUnit));
+      hn::StoreU(hn::DemoteTo(d16, hn::ConvertTo(I32(), units)), d16, out + x);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cascade::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -75,6 +88,7 @@ namespace cascade {
 HWY_EXPORT(AddToBlock);
 HWY_EXPORT(AddLeaves);
 HWY_EXPORT(AddAbsolute);
+HWY_EXPORT(Pack);
 
 PatchSums::PatchSums(Size windows, float start, bool all_margins)
     : blocks_(BlocksOver(windows)),
@@ -110,6 +124,8 @@ void PatchSums::Add(const PatchStump& stump, const PatchRows& rows) {
 void PatchSums::AddMagnitudes(const PatchRows& rows) {
   HWY_DYNAMIC_DISPATCH(AddAbsolute)(rows, sums_.data(), stride_);
 }
+
+void PackRows(const PatchRows& rows, int16_t* out) { HWY_DYNAMIC_DISPATCH(Pack)(rows, out); }
 
 }  // namespace cascade
 #endif

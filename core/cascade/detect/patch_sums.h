@@ -54,4 +54,9 @@ class PatchSums {
   int live_blocks_;
 };
 
+inline constexpr float kPackedUnit = 1.F / 32768;
+
+// Writes the values in those units, rounded down, without gaps between the rows.
+void PackRows(const PatchRows& rows, int16_t* out);
+
 }  // namespace cascade

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numbers>
 #include <numeric>
 #include <utility>
 
 namespace cascade {
 namespace {
+
+// Bounds the rows that are held.
+constexpr int kMaxPeakReach = 128;
 
 // Whole numbers, so that the points of a plateau are exactly equal.
 std::vector<int> HammingWindow(int radius) {
@@ -57,29 +61,48 @@ class SmoothedRows {
   int width_ = 0;
 };
 
+// Whether the middle one of `rows` is higher at `column` than all are within `reach` of it. Of
+// equal points, the first in reading order counts as higher.
+bool IsHighest(const std::deque<std::vector<int64_t>>& rows, int column, Size reach) {
+  const int middle = reach.height;
+  const int64_t height = rows[middle][column];
+  // The neighbourhood doubles, as few points get far.
+  for (int radius = 1; radius < 2 * std::max(reach.width, reach.height); radius *= 2) {
+    const int across = std::min(radius, reach.width);
+    const int down = std::min(radius, reach.height);
+    const int last = std::min(column + across, static_cast<int>(rows[middle].size()) - 1);
+    for (int y = middle - down; y <= middle + down; ++y) {
+      const std::vector<int64_t>& row = rows[y];
+      for (int x = std::max(column - across, 0); x <= last; ++x) {
+        const bool earlier = std::pair(y, x) < std::pair(middle, column);
+        if (row[x] + (earlier ? 1 : 0) > height) return false;
+      }
+    }
+  }
+  return true;
+}
+
 void AddPeaks(const Model& model, const Level& level, std::span<const Hit> hits,
               std::vector<Detection>& peaks) {
   const int radius = model.spec().scan->hamming_taps / 2;
+  const Size reach{std::clamp(model.object().width / 2, 1, kMaxPeakReach),
+                   std::clamp(model.object().height / 2, 1, kMaxPeakReach)};
   const std::vector<int> taps = HammingWindow(radius);
   const double full = std::pow(std::reduce(taps.begin(), taps.end()), 2);
   const SmoothedRows map(hits, taps);
-  std::vector<int64_t> above = map.Row(hits.front().y - 1);
-  std::vector<int64_t> row = map.Row(hits.front().y);
-  for (int y = hits.front().y; y <= hits.back().y; ++y) {
-    std::vector<int64_t> below = map.Row(y + 1);
+  std::deque<std::vector<int64_t>> rows;
+  for (int y = -reach.height; y < reach.height; ++y) rows.push_back(map.Row(hits.front().y + y));
+  for (int y = hits.front().y; y <= hits.back().y; ++y, rows.pop_front()) {
+    rows.push_back(map.Row(y + reach.height));
+    const std::vector<int64_t>& row = rows[reach.height];
     for (int i = 1; i + 1 < std::ssize(row); ++i) {
-      // Of equal neighbours, the first in reading order is the peak.
-      if (row[i] <= std::max({above[i - 1], above[i], above[i + 1], row[i - 1]}) ||
-          row[i] < std::max({row[i + 1], below[i - 1], below[i], below[i + 1]})) {
-        continue;
-      }
+      if (row[i] <= row[i - 1] || row[i] < row[i + 1] || !IsHighest(rows, i, reach)) continue;
       const int x = map.left() + i;
       const auto near = std::ranges::count_if(
           map.HitsNear(y), [&](const Hit& hit) { return std::abs(hit.x - x) <= radius; });
       peaks.push_back({ObjectInImage(level, model, x, y), static_cast<float>(row[i] / full),
                        static_cast<int>(near)});
     }
-    above = std::exchange(row, std::move(below));
   }
 }
 

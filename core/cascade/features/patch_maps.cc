@@ -20,6 +20,7 @@ constexpr int kStripRows = kPatchBlock.height;
 constexpr int kMaxSpan = 2 * kMaxPatchBlur;
 // How many places beside the image a map reads.
 constexpr int kFringe = kMaxSpan + kBlock;
+static_assert(kFringe == kClearedWidth);
 
 using Take = std::function<bool(const PatchRows&)>;
 
@@ -157,12 +158,15 @@ class BatchRunner {
                      inside.right() - x, At(norms_, x, band_.y), At(cubes_, x, band_.y),
                      band_stride_);
     });
+    if (!inside.empty() && places.x < inside.x) {
+      ClearColumns(At(cubes_, inside.x - kFringe, inside.y), inside.height, band_stride_);
+    }
+    if (!inside.empty() && places.right() > inside.right()) {
+      ClearColumns(At(cubes_, inside.right(), inside.y), inside.height, band_stride_);
+    }
     for (int y = places.y; y < places.bottom(); ++y) {
       if (inside.empty() || y < inside.y || y >= inside.bottom()) {
         std::fill_n(At(cubes_, places.x, y), places.width, 0);
-      } else {
-        if (places.x < inside.x) std::fill_n(At(cubes_, inside.x, y) - kFringe, kFringe, 0);
-        if (places.right() > inside.right()) std::fill_n(At(cubes_, inside.right(), y), kFringe, 0);
       }
     }
   }

@@ -44,10 +44,11 @@ HWY_INLINE void AddProducts(const uint32_t* image, ptrdiff_t stride, const uint3
 
 // The cubed correlation at kLanes by kRows places. (x, y) is the patch's top left at the first.
 HWY_INLINE void CorrelateBlock(const PatchTemplate& patch, const PatchPlanes& planes,
-                               const InverseNorms& norms, int x, int y, float* out,
-                               int out_stride) {
+                               const Energies& energies, int x, int y, float* out, int out_stride) {
   const int side = patch.box.width;
   const int stride = planes.stride();
+  for (int row = 0; row < kRows; ++row)
+    hn::Store(energies.At(x, y + row), kF32, out + row * out_stride);
   Ints sums[kRows];
   for (Ints& sum : sums) sum = hn::Zero(kI32);
   const uint32_t* pairs = patch.pairs.data();
@@ -66,7 +67,8 @@ HWY_INLINE void CorrelateBlock(const PatchTemplate& patch, const PatchPlanes& pl
   const Floats scale = hn::Set(kF32, patch.inverse_norm);
 #pragma GCC unroll 8
   for (int row = 0; row < kRows; ++row) {
-    const Floats correlation = hn::ConvertTo(kF32, sums[row]) * scale * norms.At(x, y + row);
+    const Floats correlation = hn::ConvertTo(kF32, sums[row]) * scale *
+                               InverseRoot(hn::Load(kF32, out + row * out_stride));
     hn::Store(correlation * correlation * correlation, kF32, out + row * out_stride);
   }
 }
@@ -74,9 +76,9 @@ HWY_INLINE void CorrelateBlock(const PatchTemplate& patch, const PatchPlanes& pl
 // The same for kRows rows of at least `width` places.
 void Correlate(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y, int width,
                float* out, int stride) {
-  const InverseNorms norms(planes, patch.filter, patch.box.width);
+  const Energies energies(planes, patch.filter, patch.box.width);
   for (int i = 0; i < width; i += kLanes)
-    CorrelateBlock(patch, planes, norms, x + i, y, out + i, stride);
+    CorrelateBlock(patch, planes, energies, x + i, y, out + i, stride);
 }
 
 }  // namespace

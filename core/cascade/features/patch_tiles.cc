@@ -57,8 +57,8 @@ void TileSpectrum(const PatchPlanes& planes, PatchFilter filter, int x, int y, i
         hn::FirstN(kF32, std::min(size.width - column, kLanes)),
         hn::ConvertTo(kF32, hn::BitCast(I32(), pairs & hn::Set(U32(), 0xFFFF))));
   };
-  for (int column = 0; column < kSide; column += kLanes) {
-    for (int row = 0; row < kSide; ++row) {
+  for (int row = 0; row < kSide; ++row) {
+    for (int column = 0; column < kSide; column += kLanes) {
       fourier::Store({pixels(x + column, y + row), hn::Neg(pixels(x + step + column, y + row))},
                      spectrum + Place(column, row % kRadix, row / kRadix));
     }
@@ -66,12 +66,22 @@ void TileSpectrum(const PatchPlanes& planes, PatchFilter filter, int x, int y, i
   TransformInPlace(spectrum);
 }
 
+void Clear(float* first, int rows, int stride) {
+  for (int row = 0; row < rows; ++row, first += stride) {
+    for (int x = 0; x < kClearedWidth; x += kLanes) hn::StoreU(hn::Zero(kF32), kF32, first + x);
+  }
+}
+
 void Norms(const PatchPlanes& planes, PatchFilter filter, int side, const Box& places, float* out,
            int stride) {
-  const InverseNorms norms(planes, filter, side);
+  const Energies energies(planes, filter, side);
   const auto [left, top, width, height] = places;
   for (int y = 0; y < height; ++y, out += stride) {
-    for (int x = 0; x < width; x += kLanes) hn::Store(norms.At(left + x, top + y), kF32, out + x);
+    // Two loops, as one would be too long a chain for its rounds to overlap.
+    for (int x = 0; x < width; x += kLanes)
+      hn::Store(energies.At(left + x, top + y), kF32, out + x);
+    for (int x = 0; x < width; x += kLanes)
+      hn::Store(InverseRoot(hn::Load(kF32, out + x)), kF32, out + x);
   }
 }
 
@@ -119,6 +129,7 @@ namespace cascade {
 
 HWY_EXPORT(PatchSpectrum);
 HWY_EXPORT(TileSpectrum);
+HWY_EXPORT(Clear);
 HWY_EXPORT(Norms);
 HWY_EXPORT(Correlate);
 
@@ -129,6 +140,10 @@ void TransformPatch(const PatchTemplate& patch, float* spectrum) {
 void TransformTiles(const PatchPlanes& planes, PatchFilter filter, int x, int y, int step,
                     float* spectrum) {
   HWY_DYNAMIC_DISPATCH(TileSpectrum)(planes, filter, x, y, step, spectrum);
+}
+
+void ClearColumns(float* first, int rows, int stride) {
+  HWY_DYNAMIC_DISPATCH(Clear)(first, rows, stride);
 }
 
 void ComputeInverseNorms(const PatchPlanes& planes, PatchFilter filter, int side, const Box& places,

@@ -35,4 +35,8 @@ void ComputeInverseNorms(const PatchPlanes& planes, PatchFilter filter, int side
 void CorrelateTiles(const float* tiles, const float* patch, int step, int columns,
                     const float* norms, float* cubes, int stride);
 
+// Sets so many neighbouring columns to 0. They need not be aligned.
+inline constexpr int kClearedWidth = 2 * kPatchBlock.width;
+void ClearColumns(float* first, int rows, int stride);
+
 }  // namespace cascade

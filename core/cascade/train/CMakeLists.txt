@@ -5,6 +5,6 @@ target_sources(cascade_objects PRIVATE
   positives.cc progress_meter.cc refill.cc sample_features.cc sample_integrals.cc samples.cc
   stage_pool.cc stage_trainer.cc tiles.cc train.cc verdict.cc
   holdout.cc survey.cc
-  soft/channel_family.cc soft/examples.cc soft/mining.cc soft/paper_recipe.cc soft/patch_family.cc
+  soft/channel_family.cc soft/examples.cc soft/mining.cc soft/crop_maps.cc soft/paper_recipe.cc soft/patch_family.cc
   soft/pictures.cc soft/round.cc soft/soft_plan.cc soft/train_soft.cc)
 target_link_libraries(cascade_objects PRIVATE nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 
 #include "cascade/dataset/files.h"
 #include "cascade/detect/detect.h"
+#include "cascade/detect/peaks.h"
 #include "cascade/model/xml.h"
 #include "tests/core/detect/random_models.h"
 #include "tests/core/detect/random_patches.h"
@@ -130,6 +131,31 @@ TEST(Patches, TilesOfALargeImageGiveTheMarginsOfItsParts) {
   const cv::Rect inner(kBorder, kBorder, part.cols - 2 * kBorder, part.rows - 2 * kBorder);
   EXPECT_LT(cv::countNonZero(whole(inner + cv::Point(kPart.x, kPart.y)) != part(inner)), 3);
   EXPECT_GT(cv::norm(part(inner) - cv::mean(part(inner)), cv::NORM_INF), 1);
+}
+
+TEST(Patches, APeakIsTheHighestPointWithinItsOwnBox) {
+  const Model model = Must(Model::Create(
+      {.window = kWindow,
+       .features = std::vector<PatchFeature>(),
+       .scan = SoftScan{.object = {0, 0, kWindow.width, kWindow.height}, .hamming_taps = 5}}));
+  std::vector<Hit> hits;
+  const auto add_square = [&](int x, int y, int radius) {
+    for (int dy = -radius; dy <= radius; ++dy) {
+      for (int dx = -radius; dx <= radius; ++dx) hits.push_back({0, x + dx, y + dy});
+    }
+  };
+  add_square(20, 20, 2);
+  add_square(32, 20, 1);   // A shoulder of the first.
+  add_square(20, 32, 1);   // An object that touches it from below.
+  add_square(100, 20, 0);  // Two of the same height.
+  add_square(110, 22, 0);
+  std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.y, hit.x); });
+  const std::vector<Detection> peaks = FindPeaks(model, std::vector<Level>(1), hits);
+  const auto at = [](int x, int y) {
+    return testing::Field(&Detection::box, Box{x, y, kWindow.width, kWindow.height});
+  };
+  ASSERT_THAT(peaks, testing::ElementsAre(at(20, 20), at(100, 20), at(20, 32)));
+  EXPECT_EQ(peaks[0].score, 1);
 }
 
 // The boxes and scores are those that the release which wrote the files found.

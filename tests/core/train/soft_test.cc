@@ -151,6 +151,26 @@ TEST(PaperRecipe, TrainsOneStageOnTheExamplesThatGaveNoPatches) {
   EXPECT_GE(Measure(*model, RingPhotos(20, 8, 24, 24)).figures.average_precision, 0.9);
 }
 
+// With little memory the crops' maps are made twice rather than kept.
+TEST(PaperRecipe, GivesTheSameBytesAtAnyThreadCountAndMemory) {
+  const test::ToyData data = RingPhotos(12, 7, 24, 24);
+  const auto train = [&](int threads, int memory_mib) {
+    TrainOptions options{.features = FeatureFamily::kPatches,
+                         .window = Size{24, 24},
+                         .soft = {.recipe = SoftRecipe::kPaper,
+                                  .trees = 20,
+                                  .patches = {.dictionary_images = 2, .points = 10}}};
+    options.memory_mib = memory_mib;
+    std::string xml;
+    ThreadPool(threads).Run(
+        [&] { xml = WriteModelXml(*Must(Train(data.dataset, data.reader(), options)).model); });
+    return xml;
+  };
+  const std::string kept = train(1, 100);
+  EXPECT_EQ(train(3, 100), kept);
+  EXPECT_EQ(train(1, 1), kept);
+}
+
 TEST(HoldingBack, SetsACascadesThresholdUnlessTurnedOff) {
   const test::ToyData data = RingPhotos(30, 9);
   TrainOptions options{

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
+#include <mutex>
 
 #include <opencv2/imgproc.hpp>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/detect/patch_sums.h"
+#include "cascade/base/thread_pool.h"
 #include "cascade/train/backgrounds.h"
+#include "cascade/train/soft/crop_maps.h"
 #include "cascade/train/soft/examples.h"
 
 namespace cascade {
@@ -24,46 +27,15 @@ class CropWindows {
         shifts_(Shifts(example, *plan.settings.soft.patches.crop)),
         planes_(family.Filter(Cut(example, plan))) {}
 
-  int64_t count() const { return shifts_.area(); }
+  Size size() const { return shifts_.size(); }
+  const PatchPlanes& planes() const { return planes_; }
 
-  // The window that is so far from the pose's own.
-  Sample Describe(Cell shift) const {
-    return family_.DescribeAt(planes_, shift.x - shifts_.x, shift.y - shifts_.y);
-  }
+  // The pose's own window.
+  Sample DescribeMiddle() const { return family_.DescribeAt(planes_, -shifts_.x, -shifts_.y); }
 
-  Box InPicture(Cell shift) const {
-    const auto scaled = [&](double value) {
-      return static_cast<int>(std::lround(value * pose_.scale));
-    };
-    return {static_cast<int>(pose_.x) + scaled(shift.x - window_.width / 2.0),
-            static_cast<int>(pose_.y) + scaled(shift.y - window_.height / 2.0),
-            scaled(window_.width), scaled(window_.height)};
-  }
-
-  // The shifts at which the mean absolute feature has a peak, the highest first.
-  std::vector<Cell> Peaks(const StopCheck& stop) const {
-    const int reach = family_.reach();
-    const Box windows{reach, reach, shifts_.width, shifts_.height};
-    const Box crop{reach + window_.width / 2, reach + window_.height / 2, shifts_.width,
-                   shifts_.height};
-    PatchSums sums(shifts_.size(), 0, false);
-    ComputePatchMaps(family_.templates(), planes_, crop, windows, [&](const PatchRows& rows) {
-      sums.AddMagnitudes(rows);
-      return rows.windows.y > 0 || !ShouldStop(stop);
-    });
-    cv::Mat1f total(shifts_.height, shifts_.width);
-    for (int y = 0; y < total.rows; ++y) {
-      for (int x = 0; x < total.cols; ++x) total(y, x) = sums.sum(x, y);
-    }
-    cv::Mat1f highest;
-    cv::dilate(total, highest, {});
-    std::vector<cv::Point> places;
-    cv::findNonZero((total == highest) & (total > 0), places);
-    std::ranges::stable_sort(places, std::greater(), [&](cv::Point at) { return total(at); });
-    std::vector<Cell> peaks(places.size());
-    std::ranges::transform(places, peaks.begin(),
-                           [&](cv::Point at) { return Cell{shifts_.x + at.x, shifts_.y + at.y}; });
-    return peaks;
+  cv::Point2f InPicture(Cell pixel) const {
+    return cv::Point2d(pose_.x + (shifts_.x + pixel.x) * pose_.scale,
+                       pose_.y + (shifts_.y + pixel.y) * pose_.scale);
   }
 
  private:
@@ -94,16 +66,55 @@ class CropWindows {
   const PatchPlanes planes_;
 };
 
-void AddBackgroundPeaks(const CropWindows& crop, const Item& item, const SoftPlan& plan,
-                        const StopCheck& stop, PaperSamples& samples) {
-  samples.windows = crop.count();
-  for (const Cell peak : crop.Peaks(stop)) {
-    if (std::ssize(samples.negatives) == *plan.settings.soft.patches.background_peaks) return;
-    if (IsNegative(item, plan.settings.label, crop.InPicture(peak))) {
-      samples.negatives.push_back(crop.Describe(peak));
-    }
+bool Covers(const Object& object, cv::Point2f point) {
+  if (object.outline.size() < 3) {
+    const auto [x, y, width, height] = object.box;
+    return cv::Rect2f(x, y, width, height).contains(point);
   }
+  std::vector<cv::Point2f> outline;
+  for (const Point corner : object.outline) outline.emplace_back(corner.x, corner.y);
+  return cv::pointPolygonTest(outline, point, false) >= 0;
 }
+
+// Takes negatives from crops, on several threads at once.
+class BackgroundPeaks {
+ public:
+  BackgroundPeaks(const SoftPlan& plan, const PatchFamily& family, const StopCheck& stop)
+      : settings_(plan.settings),
+        blank_(family, plan.blank.window,
+               CropMaps::Bytes(family, *settings_.soft.patches.crop) * CurrentThreadCount() <=
+                   plan.photo_cache_bytes / 2,
+               stop) {}
+
+  // Background is what lies on no object's mask, so near misses are negatives too.
+  void Add(const CropWindows& crop, const Item& item, PaperSamples& samples) {
+    std::list<CropMaps> maps;
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) idle_.push_back(blank_);
+    maps.splice(maps.end(), idle_, idle_.begin());
+    lock.unlock();
+
+    std::vector<Cell> centres;
+    for (const Cell peak : maps.front().Peaks(crop.planes(), crop.size())) {
+      if (std::ssize(centres) == *settings_.soft.patches.background_peaks) break;
+      const auto covers = [&](const Object& object) {
+        return !HasOtherLabel(object, settings_.label) && Covers(object, crop.InPicture(peak));
+      };
+      if (std::ranges::none_of(item.objects, covers)) centres.push_back(peak);
+    }
+    samples.negatives = maps.front().Describe(crop.planes(), centres);
+    samples.windows = crop.size().area();
+
+    lock.lock();
+    idle_.splice(idle_.begin(), maps);
+  }
+
+ private:
+  const TrainOptions& settings_;
+  const CropMaps blank_;
+  std::mutex mutex_;
+  std::list<CropMaps> idle_;  // Their memory is used again, as fresh pages cost more than the maps.
+};
 
 }  // namespace
 
@@ -111,6 +122,7 @@ absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchF
                                               Pictures& pictures, ProgressMeter& meter,
                                               std::vector<std::string>& warnings) {
   OddBoxes odd_boxes(plan, pictures);
+  BackgroundPeaks background(plan, family, pictures.stop());
   std::vector<PaperSamples> parts(plan.examples);
   const auto is_no_donor = [&](size_t index) {
     return std::ranges::count(family.donors(), index) == 0;
@@ -119,9 +131,9 @@ absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchF
     if (odd_boxes.Takes(example)) return;
     const CropWindows crop(example, PlainPose(example, plan), plan, family);
     PaperSamples& part = parts[example.index];
-    part.positives.push_back(crop.Describe({}));
+    part.positives.push_back(crop.DescribeMiddle());
     if (example.is_crop) return;
-    AddBackgroundPeaks(crop, pictures.item(example.item), plan, pictures.stop(), part);
+    background.Add(crop, pictures.item(example.item), part);
   };
   CASCADE_RETURN_IF_ERROR(
       ForEachExample(plan, pictures, is_no_donor, sample_example,
@@ -136,8 +148,8 @@ absl::StatusOr<PaperSamples> MakePaperSamples(const SoftPlan& plan, const PatchF
   parts.resize(plan.examples + photos.size());
   CASCADE_RETURN_IF_ERROR(pictures.ForEach(photos, [&](size_t i, size_t, const ScanImage& photo) {
     const Pose middle{photo.luma().width / 2.0, photo.luma().height / 2.0};
-    AddBackgroundPeaks(CropWindows({.picture = photo}, middle, plan, family),
-                       pictures.item(photos[i]), plan, pictures.stop(), parts[plan.examples + i]);
+    background.Add(CropWindows({.picture = photo}, middle, plan, family), pictures.item(photos[i]),
+                   parts[plan.examples + i]);
     return absl::OkStatus();
   }));
 

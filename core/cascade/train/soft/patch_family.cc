@@ -22,16 +22,6 @@ float BinStart(int bin) {
   return root * std::abs(root);
 }
 
-uint8_t Bin(float value) {
-  int bin = std::clamp(
-      128 + static_cast<int>(std::floor(std::copysign(128 * std::sqrt(std::abs(value)), value))), 0,
-      255);
-  // The root is rounded, and a split compares with the bin's start itself.
-  if (bin > 0 && value < BinStart(bin)) --bin;
-  if (bin < 255 && value >= BinStart(bin + 1)) ++bin;
-  return bin;
-}
-
 // The points of the window that lie on the object and on an edge, strongest first.
 std::vector<Cell> EdgePoints(const PatchPlanes& planes, int reach, Size window,
                              const std::vector<cv::Point2f>& outline) {
@@ -159,6 +149,16 @@ absl::StatusOr<std::unique_ptr<PatchFamily>> PatchFamily::Create(const SoftPlan&
     return absl::InvalidArgumentError("the examples show no edges to cut patches from");
   }
   return family;
+}
+
+uint8_t PatchFamily::Bin(float value) {
+  int bin = std::clamp(
+      128 + static_cast<int>(std::floor(std::copysign(128 * std::sqrt(std::abs(value)), value))), 0,
+      255);
+  // The root is rounded, and a split compares with the bin's start itself.
+  if (bin > 0 && value < BinStart(bin)) --bin;
+  if (bin < 255 && value >= BinStart(bin + 1)) ++bin;
+  return bin;
 }
 
 PatchPlanes PatchFamily::Filter(const WindowPixels& pixels) const {

@@ -23,6 +23,8 @@ class PatchFamily : public SoftFamily {
   std::unique_ptr<FeaturePool> NewPool(const SampleMatrix& matrix, uint64_t seed) const override;
   Node AddSplit(FeatureId feature, int first_right, ModelSpec& spec) const override;
 
+  // A feature's value as a sample holds it.
+  static uint8_t Bin(float value);
   // The filtered images of `pixels`, whose windows then start at (reach(), reach()).
   PatchPlanes Filter(const WindowPixels& pixels) const;
   // The window that lies so far from the first.
