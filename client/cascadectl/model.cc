@@ -138,7 +138,7 @@ void AddModel(Commands& commands) {
   Values& imported = add("model import", "Serve an OpenCV cascade as the next version of NAME",
                          Import, "Letters, digits, _, - and .");
   commands.back().Positional("FILE", imported.file, "The cascade's XML file");
-  Values& exported = add("model export", "Save a model as an OpenCV cascade", Export);
+  Values& exported = add("model export", "Save a model as XML; OpenCV loads Haar and LBP", Export);
   commands.back().Positional("FILE", exported.file, "The XML file to write");
   commands.push_back({"model list", "List every version of every model", List});
   add("model show", "Describe a model", Show);

@@ -33,8 +33,8 @@ def measure(server: Server, family: str, photo: Path) -> None:
     times = run("serve_bench", server.address, server.http, family, photo).stdout
     library, *remote = map(float, times.split())
     count = max(2, int(200 / library))
-    one = best_ms(lambda: server.ctl("detect", family, photo, "--json"), 2)
-    many = best_ms(lambda: server.ctl("detect", family, *[photo] * (count + 1), "--json"), 2)
+    one = best_ms(lambda: server.ctl("detect", family, photo, "--json"))
+    many = best_ms(lambda: server.ctl("detect", family, *[photo] * (count + 1), "--json"))
     row(family, photo.name.split("-")[0], library,
         *(f"{time / library - 1:+.0%}" for time in (*remote, (many - one) / count)), one)
 

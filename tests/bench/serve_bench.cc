@@ -28,7 +28,7 @@ namespace {
 
 using test::Must;
 
-constexpr size_t kLeastRounds = 3;
+constexpr size_t kLeastRounds = 5;
 constexpr double kLeastMilliseconds = 1000;
 
 struct Way {
