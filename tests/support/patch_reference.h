@@ -29,12 +29,13 @@ class PlainPatchMaps {
     }
   }
 
-  // The feature's value with the patch's top left at each pixel where it fits the image.
-  cv::Mat1f Map(const PatchFeature& feature) const {
+  // The feature's value with the patch's top left at each pixel where it fits the image, or a part
+  // of it. Nothing correlates beyond those places, and the map goes on for `fringe` more each way.
+  cv::Mat1f Map(const PatchFeature& feature, cv::Rect part = {}, int fringe = 0) const {
     const cv::Mat1f patch = cv::Mat(feature.pixels).reshape(1, feature.box.height);
+    const cv::Mat1f& filtered = filtered_[static_cast<int>(feature.filter)];
     cv::Mat1f map;
-    cv::matchTemplate(filtered_[static_cast<int>(feature.filter)], patch, map,
-                      cv::TM_CCOEFF_NORMED);
+    cv::matchTemplate(part.empty() ? filtered : filtered(part), patch, map, cv::TM_CCOEFF_NORMED);
     cv::pow(map, 3, map);
     cv::Mat1f taps(1, 2 * feature.blur + 1, 1.F);
     for (int k = 1; k <= feature.blur; ++k) {
@@ -42,7 +43,9 @@ class PlainPatchMaps {
           std::exp(-1.F * k * k / (feature.blur * feature.blur));
     }
     taps /= cv::sum(taps)[0];
-    cv::sepFilter2D(map, map, CV_32F, taps, taps);
+    if (fringe > 0)
+      cv::copyMakeBorder(map, map, fringe, fringe, fringe, fringe, cv::BORDER_CONSTANT);
+    cv::sepFilter2D(map, map, CV_32F, taps, taps, {-1, -1}, 0, cv::BORDER_CONSTANT);
     return map;
   }
 
