@@ -107,7 +107,7 @@ class PatchScanner : public TileScanner {
     if (!response_) response_.emplace(program_.capacity);
     for (const PatchStump& stump : program_.stumps) {
       const PatchTemplate& patch = program_.templates[stump.feature];
-      if (sums.live_blocks() == 0 || pacer_.Stopped(sums.live_blocks() * patch.pairs.size())) break;
+      if (sums.live().empty() || pacer_.Stopped(sums.live().size() * patch.pairs.size())) break;
       response_->Compute(patch, planes_, program_.reach, program_.reach, corners.size(),
                          sums.live());
       sums.Add(stump, *response_);

@@ -94,9 +94,10 @@ PatchSums::PatchSums(Size windows, float start, bool all_margins)
     : blocks_(BlocksOver(windows)),
       stride_(blocks_.width * kPatchBlock.width),
       sums_(blocks_.area() * kPatchBlock.area()),
-      rejected_(all_margins ? blocks_.area() * kPatchBlock.area() : 0),
-      live_(blocks_.area(), 1),
-      live_blocks_(static_cast<int>(live_.size())) {
+      rejected_(all_margins ? blocks_.area() * kPatchBlock.area() : 0) {
+  for (int y = 0; y < blocks_.height; ++y) {
+    for (int x = 0; x < blocks_.width; ++x) live_.push_back({x, y});
+  }
   std::fill_n(sums_.data(), blocks_.area() * kPatchBlock.area(), -HUGE_VALF);
   for (int row = 0; row < windows.height; ++row) {
     std::fill_n(sums_.data() + row * stride_, windows.width, start);
@@ -104,17 +105,14 @@ PatchSums::PatchSums(Size windows, float start, bool all_margins)
 }
 
 void PatchSums::Add(const PatchStump& stump, const PatchResponse& response) {
-  uint8_t* live = live_.data();
-  for (int y = 0; y < blocks_.height * kPatchBlock.height; y += kPatchBlock.height) {
-    for (int x = 0; x < stride_; x += kPatchBlock.width, ++live) {
-      if (*live == 0) continue;
-      const int at = y * stride_ + x;
-      *live = HWY_DYNAMIC_DISPATCH(AddToBlock)(
-          stump, response.row(y) + x, response.stride(), sums_.data() + at,
-          rejected_.empty() ? nullptr : &rejected_[at], stride_);
-      live_blocks_ -= *live == 0;
-    }
-  }
+  std::erase_if(live_, [&](Cell block) {
+    const int x = block.x * kPatchBlock.width;
+    const int y = block.y * kPatchBlock.height;
+    const int at = y * stride_ + x;
+    return !HWY_DYNAMIC_DISPATCH(AddToBlock)(stump, response.row(y) + x, response.stride(),
+                                             sums_.data() + at,
+                                             rejected_.empty() ? nullptr : &rejected_[at], stride_);
+  });
 }
 
 void PatchSums::Add(const PatchStump& stump, const PatchRows& rows) {

@@ -34,9 +34,8 @@ class PatchSums {
   // Adds the absolute values.
   void AddMagnitudes(const PatchRows& rows);
 
-  // For each block, whether any of its windows is left.
-  std::span<const uint8_t> live() const { return live_; }
-  int live_blocks() const { return live_blocks_; }
+  // The blocks in which any window is left.
+  std::span<const Cell> live() const { return live_; }
 
   // Minus infinity for a window that was dropped.
   float sum(int column, int row) const { return sums_.data()[row * stride_ + column]; }
@@ -50,8 +49,7 @@ class PatchSums {
   int stride_;
   AlignedBuffer<float> sums_;
   std::vector<float> rejected_;
-  std::vector<uint8_t> live_;
-  int live_blocks_;
+  std::vector<Cell> live_;
 };
 
 inline constexpr float kPackedUnit = 1.F / 32768;

@@ -147,25 +147,25 @@ PatchResponse::PatchResponse(Size most_windows)
 }
 
 void PatchResponse::Compute(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y,
-                            Size windows, std::span<const uint8_t> wanted) {
+                            Size windows, std::span<const Cell> wanted) {
   const int span = 2 * patch.blur;
-  const Size blocks = BlocksOver(windows);
   const Size grid = BlocksOver({windows.width + span, windows.height + span});
   needs_.assign(grid.area(), 0);
-  for (int row = 0; row < blocks.height; ++row) {
+  row_needs_.assign(grid.height, 0);
+  for (const auto [column, row] : wanted) {
     const int end = std::min(row + 1 + CeilDiv(span, kPatchBlock.height), grid.height);
-    for (int column = 0; column < blocks.width; ++column) {
-      if (!wanted.empty() && wanted[row * blocks.width + column] == 0) continue;
-      needs_[row * grid.width + column] |= kBlurDown;
-      for (int below = row; below < end; ++below) {
-        uint8_t* need = &needs_[below * grid.width + column];
-        need[0] |= kCorrelation | kBlurAcross;
-        if (span > 0 && column + 1 < grid.width) need[1] |= kCorrelation;
-      }
+    uint8_t* need = &needs_[row * grid.width + column];
+    *need |= kBlurDown;
+    row_needs_[row] |= kBlurDown;
+    for (int below = row; below < end; ++below, need += grid.width) {
+      need[0] |= kCorrelation | kBlurAcross;
+      if (span > 0 && column + 1 < grid.width) need[1] |= kCorrelation;
+      row_needs_[below] |= kCorrelation | kBlurAcross;
     }
   }
   // Calls work(column, width, offset) for each run of a row's blocks that has the need.
   const auto for_runs = [&](int row, Need need, auto work) {
+    if ((row_needs_[row] & need) == 0) return;
     const uint8_t* needs = &needs_[row * grid.width];
     for (int begin = 0, end = 0; begin < grid.width; begin = ++end) {
       while (end < grid.width && (needs[end] & need) != 0) ++end;

@@ -83,9 +83,9 @@ class PatchResponse {
   explicit PatchResponse(Size most_windows);
 
   // The first window has its top left at (x, y) of the planes, which must cover the feature's reach
-  // in each. `wanted` has an entry for each of BlocksOver(windows), by rows; empty wants all.
+  // in each. `wanted` lists some of BlocksOver(windows).
   void Compute(const PatchTemplate& patch, const PatchPlanes& planes, int x, int y, Size windows,
-               std::span<const uint8_t> wanted = {});
+               std::span<const Cell> wanted);
 
   // Valid in the blocks that were wanted, until the next call.
   const float* row(int y) const { return values_.data() + y * stride_; }
@@ -99,6 +99,7 @@ class PatchResponse {
   AlignedBuffer<float> values_;
   AlignedBuffer<float> blurred_across_;
   std::vector<uint8_t> needs_;
+  std::vector<uint8_t> row_needs_;
 };
 
 }  // namespace cascade

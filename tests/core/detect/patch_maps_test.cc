@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cascade/detect/patch_sums.h"
 #include "tests/core/detect/random_models.h"
 #include "tests/core/detect/random_patches.h"
 #include "tests/core/train/toy_data.h"
@@ -99,7 +100,8 @@ TEST(PatchMaps, EveryWayToAValueAgreesOnEveryInstructionSet) {
     PatchResponse response(kWindows);
     for (size_t i = 0; i < features.size(); ++i) {
       const PatchTemplate patch(features[i]);
-      response.Compute(patch, planes, kReach, kReach, kWindows);
+      response.Compute(patch, planes, kReach, kReach, kWindows,
+                       PatchSums(kWindows, 0, false).live());
       const cv::Mat1f direct(maps[i].rows, maps[i].cols, const_cast<float*>(response.row(0)),
                              response.stride() * sizeof(float));
       EXPECT_LT(cv::norm(maps[i], direct, cv::NORM_INF), kRounding) << "feature " << i;
