@@ -8,8 +8,8 @@
 namespace cascade::server {
 namespace {
 
-// How soon an abandoned request gives up its place.
-constexpr std::chrono::milliseconds kStopPoll(20);
+// How soon an abandoned request gives up its place. Each look interrupts a scan.
+constexpr std::chrono::milliseconds kStopPoll(100);
 
 absl::Status Abandoned() { return absl::CancelledError("the request ended before its turn came"); }
 

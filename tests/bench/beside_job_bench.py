@@ -39,10 +39,10 @@ def main(shared: str, rounds: str = "5", seconds: str = "5") -> None:
             wait_for(lambda: not server.workers())
 
     heading(f"{rate:.0f} requests a second", "p50 ms", "p90 ms", "p99 ms", "p99 of each round")
-    for name, runs in ("Alone", alone), (f"Beside a job, which gets {statistics.mean(cores):.2f} cores",
-                                         beside):
-        row(name, *(statistics.median(run[f"p{share}_ms"] for run in runs) for share in (50, 90, 99)),
-            ", ".join(f"{run['p99_ms']:.1f}" for run in runs))
+    job_cores = f"Beside a job, which gets {statistics.mean(cores):.2f} cores"
+    for name, runs in ("Alone", alone), (job_cores, beside):
+        medians = [statistics.median(run[f"p{share}_ms"] for run in runs) for share in (50, 90, 99)]
+        row(name, *medians, ", ".join(f"{run['p99_ms']:.1f}" for run in runs))
 
 
 if __name__ == "__main__":

@@ -2,15 +2,17 @@
 
     /usr/bin/python3 tests/bench/soak.py [SECONDS [PHOTO...]]
 
-Prints throughput and resident memory for each tenth of the time, and every status code. Fails on
-any code but OK and RESOURCE_EXHAUSTED. The default is 600 seconds, on a portrait.
+A machine's speed drifts, so the peak throughput is measured anew, briefly, before each tenth of the
+time. Prints throughput and resident memory for each tenth, and every status code. Fails on any code
+but OK and RESOURCE_EXHAUSTED. The default is 600 seconds, on a portrait.
 """
 
+import itertools
 import re
+import statistics
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,20 +25,12 @@ COUNTER = re.compile(r'^cascaded_requests_total{code="(\w+)",method="(\w+)"} (\S
 
 
 @dataclass
-class Sample:
-    time: float
-    answered: int
-    megabytes: float
-
-
-@dataclass
-class Result:
+class Part:
+    """Requests a second, and the most memory that was seen."""
     peak: float
     offered: float
     answered: float
-    swaps: int
-    samples: list[Sample]
-    codes: dict[tuple[str, str], int]
+    megabytes: float
 
 
 def codes(server: Server) -> dict[tuple[str, str], int]:
@@ -44,10 +38,9 @@ def codes(server: Server) -> dict[tuple[str, str], int]:
             for code, method, count in COUNTER.findall(server.get("/metrics")[1])}
 
 
-def sample(server: Server) -> Sample:
+def megabytes(server: Server) -> float:
     status = Path(f"/proc/{server.process.pid}/status").read_text()
-    kilobytes = int(status.split("VmRSS:")[1].split()[0])
-    return Sample(time.monotonic(), codes(server)["Detect", "OK"], kilobytes / 1000)
+    return int(status.split("VmRSS:")[1].split()[0]) / 1000
 
 
 def publish(server: Server, version: int) -> None:
@@ -60,55 +53,47 @@ def publish(server: Server, version: int) -> None:
         server.ctl("model", "delete", f"faces@{version - 1}")
 
 
-def soak(server: Server, seconds: float, photos: list[Path]) -> Result:
+def soak(server: Server, seconds: float, photos: list[Path], parts: int = 10) -> list[Part]:
+    versions = itertools.count(1)
+    publish(server, next(versions))
+    server.ctl("detect", "faces@prod", *photos)
+
     def bench(duration: float, *flags: object) -> dict[str, float]:
         return server.json("bench", "faces@prod", *photos, "--seconds", duration, *flags,
                            timeout=duration + 240)[0]
 
-    def peak() -> float:
-        return max(bench(min(seconds / 10, 5), "--parallel", senders)["requests_per_second"]
-                   for senders in (4, 16))
+    def run(duration: float) -> Part:
+        peak = bench(min(duration / 4, 3))["requests_per_second"]
+        memory = 0.0
+        with ThreadPoolExecutor() as pool:
+            # More senders than the server's queue holds, or they would wait and not be refused.
+            load = pool.submit(bench, duration, "--rate", OVERLOAD * peak, "--parallel", 128)
+            while not wait([load], min(SECONDS_BETWEEN_SWAPS, duration / 3)).done:
+                publish(server, next(versions))
+                memory = max(memory, megabytes(server))
+        tally = load.result()
+        return Part(peak, (tally["requests"] + tally["refused"]) / duration,
+                    tally["requests_per_second"], memory)
 
-    publish(server, version := 1)
-    before = peak()
-    samples = [sample(server)]
-    period = min(SECONDS_BETWEEN_SWAPS, seconds / 10)
-    with ThreadPoolExecutor() as pool:
-        # More senders than the server's queue holds, or they would wait and not be refused.
-        load = pool.submit(bench, seconds, "--rate", OVERLOAD * before, "--parallel", 128)
-        while not load.done():
-            publish(server, version := version + 1)
-            samples.append(sample(server))
-            time.sleep(max(0, samples[0].time + (version - 1) * period - time.monotonic()))
-    tally = load.result()
-    return Result(max(before, peak()), (tally["requests"] + tally["refused"]) / seconds,
-                  tally["requests_per_second"], version - 1, samples, codes(server))
-
-
-def report(result: Result) -> None:
-    step = max(1, len(result.samples) // 10)
-    print("until s  answered/s  most MB")
-    for start in range(0, len(result.samples) - 1, step):
-        part = result.samples[start:start + step + 1]
-        rate = (part[-1].answered - part[0].answered) / (part[-1].time - part[0].time)
-        print(f"{part[-1].time - result.samples[0].time:7.0f}  {rate:10.0f}"
-              f"  {max(each.megabytes for each in part):7.0f}")
-    print(f"peak {result.peak:.0f} a second, offered {result.offered:.0f}, answered",
-          f"{result.answered:.0f} ({result.answered / result.peak:.1%}); {result.swaps} swaps")
-    for (method, code), count in sorted(result.codes.items()):
-        print(f"{method} {code} {count}")
+    return [run(seconds / parts) for _ in range(parts)]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         server = Server(Path(folder))
         try:
-            result = soak(server, float(sys.argv[1]) if len(sys.argv) > 1 else 600,
-                          [Path(name) for name in sys.argv[2:]] or [PORTRAIT])
+            parts = soak(server, float(sys.argv[1]) if len(sys.argv) > 1 else 600,
+                         [Path(name) for name in sys.argv[2:]] or [PORTRAIT])
+            counts = codes(server)
         finally:
             server.kill()
-    report(result)
-    if {code for _, code in result.codes} - {"OK", "RESOURCE_EXHAUSTED"}:
+    print("peak/s  offered/s  answered/s  most MB")
+    for part in parts:
+        print(f"{part.peak:6.0f} {part.offered:10.0f} {part.answered:11.0f} {part.megabytes:8.0f}")
+    print(f"{statistics.mean(part.answered / part.peak for part in parts):.1%} of the peak")
+    for (method, code), count in sorted(counts.items()):
+        print(method, code, count)
+    if {code for _, code in counts} - {"OK", "RESOURCE_EXHAUSTED"}:
         sys.exit("there were errors")
 
 

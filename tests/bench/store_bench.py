@@ -88,9 +88,10 @@ def uploads(flags: list[str], folder: Path, report: Report) -> None:
 
 def main() -> None:
     asked = sys.argv[1:]
+    databases = ["sqlite", "postgres"]
     parts = [start, models, jobs, uploads]
     heading("What", "Database", "ms")
-    for name in [each for each in ("sqlite", "postgres") if each in asked] or ["sqlite", "postgres"]:
+    for name in [each for each in databases if each in asked] or databases:
         for part in [each for each in parts if each.__name__ in asked] or parts:
             with contextlib.ExitStack() as stack:
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

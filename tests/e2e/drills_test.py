@@ -11,9 +11,11 @@ import soak  # noqa: E402
 
 class DrillsTest(TestCase):
     def test_overload_and_swaps_cause_nothing_but_refusals(self):
-        result = soak.soak(self.new_server("--max-queue", "4"), 2, [PORTRAIT])
-        self.assertGreater(result.swaps, 0)
-        self.assertEqual({code for _, code in result.codes}, {"OK", "RESOURCE_EXHAUSTED"})
+        server = self.new_server("--max-queue", "4")
+        soak.soak(server, 2, [PORTRAIT], parts=1)
+        counts = soak.codes(server)
+        self.assertIn(("DeleteModel", "OK"), counts)
+        self.assertEqual({code for _, code in counts}, {"OK", "RESOURCE_EXHAUSTED"})
 
     def test_kills_of_a_lone_server_lose_nothing(self):
         self.assertEqual(crash_drill.drill(kills=3, shared=False), [])
