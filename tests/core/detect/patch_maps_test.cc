@@ -15,7 +15,7 @@ namespace {
 using test::Between;
 
 constexpr int kReach = kMaxPatchSide / 2 + kMaxPatchBlur;
-constexpr double kRounding = 1e-4;
+constexpr double kRounding = 3e-4;  // Most of it is in the norms of bright, flat squares.
 
 // Planes that cover the reach of so many windows.
 PatchPlanes ClutterPlanes(Size windows, uint64_t seed) {

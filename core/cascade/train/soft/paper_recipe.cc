@@ -72,6 +72,7 @@ bool Covers(const Object& object, cv::Point2f point) {
     return cv::Rect2f(x, y, width, height).contains(point);
   }
   std::vector<cv::Point2f> outline;
+  outline.reserve(object.outline.size());
   for (const Point corner : object.outline) outline.emplace_back(corner.x, corner.y);
   return cv::pointPolygonTest(outline, point, false) >= 0;
 }
