@@ -100,7 +100,10 @@ void BecomeWorker() {
   // A server that died before this is noticed at the first write to it.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "cascaded-train");
-  // What is sent to the server's whole group is for the server, which then queues the job again.
+  // A process group that loses its shell while a member is paused is sent SIGHUP.
+  setpgid(0, 0);
+  // What is sent to all of a service's processes is for the server, which then queues the job
+  // again.
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kWorkerNiceness);

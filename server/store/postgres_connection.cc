@@ -204,7 +204,10 @@ PostgresConnection::Result PostgresConnection::NextResult() {
     if (poll(&socket, 1, kAbandonPollMs) > 0) {
       silent_ms = 0;
       Check(PQconsumeInput(connection) == 1);
-    } else if ((silent_ms += kAbandonPollMs) >= patience_.count() || abandon_) {
+      continue;
+    }
+    silent_ms += kAbandonPollMs;
+    if (silent_ms >= patience_.count() || abandon_) {
       throw PostgresError(PostgresError::kNoAnswer, "it does not answer");
     }
   }
