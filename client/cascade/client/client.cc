@@ -74,6 +74,8 @@ class Client::Connection {
     if (status.ok()) return absl::OkStatus();
     // This end cancels no call whose status it reads; a server does while it closes its port.
     if (status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED) {
+      const bool answered = context.GetServerTrailingMetadata().contains("x-request-id");
+      if (answered) return absl::UnavailableError(status.error_message());
       return absl::UnavailableError(absl::StrCat("cannot reach cascaded at ", options_.server,
                                                  options_.tls ? " over TLS" : "", ": ",
                                                  status.error_message()));
