@@ -39,6 +39,21 @@ struct WeightedSamples {
     moments.push_back(value);
   }
   Moments Total() const;
+
+  // Those for which keep(index, moments) holds. Without a branch, which could not be predicted.
+  template <class Keep>
+  WeightedSamples Where(Keep keep) const {
+    WeightedSamples kept{std::vector<uint32_t>(size()), std::vector<Moments>(size())};
+    size_t count = 0;
+    for (size_t i = 0; i < size(); ++i) {
+      kept.indices[count] = indices[i];
+      kept.moments[count] = moments[i];
+      count += keep(indices[i], moments[i]) ? 1 : 0;
+    }
+    kept.indices.resize(count);
+    kept.moments.resize(count);
+    return kept;
+  }
 };
 
 struct alignas(64) Histogram : std::array<Moments, kBins> {};

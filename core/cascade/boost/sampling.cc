@@ -1,6 +1,8 @@
 #include "cascade/boost/sampling.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -10,29 +12,25 @@ namespace cascade {
 
 WeightedSamples TrimLightest(const WeightedSamples& samples, double share) {
   if (share >= 1 || samples.size() == 0) return samples;
-  std::vector<int32_t> weights(samples.size());
-  std::ranges::transform(samples.moments, weights.begin(), &Moments::weight);
+  // The top bits of a float put the weights in classes, 16 to an octave. Only the class of the
+  // lightest sample that is still needed has to be sorted.
+  const auto class_of = [](int32_t weight) {
+    return std::bit_cast<uint32_t>(static_cast<float>(weight + 1)) / (1 << 19) - 127 * 16;
+  };
+  std::array<int32_t, 32 * 16> classes{};
+  for (const Moments value : samples.moments) classes[class_of(value.weight)] += value.weight;
+  double missing = share * std::reduce(classes.begin(), classes.end());
+  uint32_t last = classes.size() - 1;
+  for (; last > 0 && classes[last] < missing; --last) missing -= classes[last];
 
-  // A weighted quickselect for the lightest sample that is still needed.
-  double missing = share * samples.Total().weight;
-  auto first = weights.begin();
-  for (auto last = weights.end(); last - first > 1;) {
-    const auto middle = first + (last - first) / 2;
-    std::nth_element(first, middle, last, std::greater());
-    const int32_t heavier = std::reduce(first, middle);
-    if (heavier >= missing) {
-      last = middle;
-    } else {
-      missing -= heavier;
-      first = middle;
-    }
+  std::vector<int32_t> weights;
+  for (const Moments value : samples.moments) {
+    if (class_of(value.weight) == last) weights.push_back(value.weight);
   }
-
-  WeightedSamples kept;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    if (samples.moments[i].weight >= *first) kept.Add(samples.indices[i], samples.moments[i]);
-  }
-  return kept;
+  std::ranges::sort(weights, std::greater());
+  int32_t least = INT32_MAX;
+  for (size_t i = 0; i < weights.size() && missing > 0; ++i) missing -= least = weights[i];
+  return samples.Where([least](uint32_t, Moments value) { return value.weight >= least; });
 }
 
 WeightedSamples Thin(const WeightedSamples& samples, size_t count, Random& random) {

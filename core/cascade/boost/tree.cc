@@ -30,16 +30,13 @@ struct Grower {
 
     std::vector<uint8_t> scratch;
     const uint8_t* bins = pool.Bins(found->feature, scratch);
-    WeightedSamples left;
-    WeightedSamples right;
-    for (size_t i = 0; i < samples.size(); ++i) {
-      const uint32_t index = samples.indices[i];
-      (found->split.left_bins[bins[index]] ? left : right).Add(index, samples.moments[i]);
-    }
+    const auto side = [&](const std::bitset<kBins>& members) {
+      return samples.Where([&](uint32_t index, Moments) { return members[bins[index]]; });
+    };
     const int node = static_cast<int>(tree.nodes.size());
     tree.nodes.push_back({found->feature, found->split.left_bins});
-    const int left_child = Grow(std::move(left), depth_left - 1);
-    const int right_child = Grow(std::move(right), depth_left - 1);
+    const int left_child = Grow(side(found->split.left_bins), depth_left - 1);
+    const int right_child = Grow(side(~found->split.left_bins), depth_left - 1);
     tree.nodes[node].left = left_child;
     tree.nodes[node].right = right_child;
     return node;
