@@ -20,6 +20,7 @@ using nlohmann::json;
 constexpr int kVersion = 1;
 constexpr size_t kChecksumDigits = 16;
 constexpr size_t kOriginFields = 5;
+constexpr size_t kHitFields = 4;
 
 uint64_t Fnv1a(std::string_view bytes) {
   uint64_t hash = 0xcbf29ce484222325;
@@ -58,6 +59,37 @@ MinerState MinerFromJson(const json& stored) {
   return miner;
 }
 
+std::vector<int> HitsToNumbers(const std::vector<HitOrigin>& hits) {
+  std::vector<int> numbers;
+  for (const auto& [item, hit] : hits) {
+    numbers.insert(numbers.end(), {static_cast<int>(item), hit.level, hit.x, hit.y});
+  }
+  return numbers;
+}
+
+std::vector<HitOrigin> HitsFromNumbers(const std::vector<int>& numbers) {
+  std::vector<HitOrigin> hits;
+  for (size_t i = 0; i + kHitFields <= numbers.size(); i += kHitFields) {
+    const int* field = &numbers[i];
+    hits.push_back(
+        {static_cast<size_t>(field[0]), {.level = field[1], .x = field[2], .y = field[3]}});
+  }
+  return hits;
+}
+
+std::string SoftFingerprint(const TrainOptions& settings) {
+  const SoftOptions& soft = settings.soft;
+  std::string text =
+      absl::StrFormat(" %d %d %a %dx%d %a", soft.recipe, *soft.trees, *soft.shrinkage,
+                      soft.min_size->width, soft.min_size->height, *settings.hold_back);
+  const PatchOptions& patches = soft.patches;
+  for (const auto& number : {patches.dictionary_images, patches.points, patches.min_side,
+                             patches.max_side, patches.blur}) {
+    absl::StrAppend(&text, " ", number.value_or(0));
+  }
+  return text;
+}
+
 absl::Status Damaged() { return absl::FailedPreconditionError("the checkpoint is damaged"); }
 
 }  // namespace
@@ -67,13 +99,14 @@ uint64_t JobFingerprint(const Dataset& dataset, const TrainOptions& settings) {
   std::string text = absl::StrFormat(
       "%d %d %dx%d %d %d %d %a %d %a %a %d %d %a %d %d %d; %a %a %a %d %d %d %a; %s",
       settings.features, settings.haar_mode, settings.window->width, settings.window->height,
-      *settings.positives, *settings.negatives, *settings.stages, settings.acceptance_ratio_break,
-      settings.loss, settings.min_hit_rate, settings.max_false_alarm_rate, settings.max_weak_count,
-      settings.max_depth.value_or(1), settings.weight_trim_rate, *settings.augmentation,
-      *settings.mirror, settings.seed, distortion.max_x_angle, distortion.max_y_angle,
-      distortion.max_z_angle, distortion.max_intensity_deviation,
-      distortion.transparent_grey.value_or(-1), distortion.transparent_range,
-      distortion.invert_probability, settings.label);
+      settings.positives.value_or(0), settings.negatives.value_or(0), *settings.stages,
+      settings.acceptance_ratio_break, settings.loss, settings.min_hit_rate,
+      settings.max_false_alarm_rate, settings.max_weak_count, settings.max_depth.value_or(1),
+      settings.weight_trim_rate, *settings.augmentation, *settings.mirror, settings.seed,
+      distortion.max_x_angle, distortion.max_y_angle, distortion.max_z_angle,
+      distortion.max_intensity_deviation, distortion.transparent_grey.value_or(-1),
+      distortion.transparent_range, distortion.invert_probability, settings.label);
+  if (IsSoft(settings.features)) text += SoftFingerprint(settings);
   for (const Item& item : dataset.items) {
     absl::StrAppendFormat(&text, "\n%d %s", item.kind, item.name);
     for (const auto& [box, label, ignored, outline] : item.objects) {
@@ -90,7 +123,8 @@ std::string WriteCheckpoint(const Checkpoint& checkpoint) {
                        {"model", WriteModelXml(checkpoint.model)},
                        {"stages", checkpoint.stages},
                        {"warnings", checkpoint.warnings},
-                       {"miner", MinerToJson(checkpoint.miner)}};
+                       {"miner", MinerToJson(checkpoint.miner)},
+                       {"hits", HitsToNumbers(checkpoint.negatives)}};
   std::string bytes;
   json::to_cbor(stored, bytes);
   return bytes + Checksum(bytes);
@@ -108,8 +142,12 @@ absl::StatusOr<Checkpoint> ReadCheckpoint(std::string_view bytes) {
     }
     absl::StatusOr<Model> model = ReadModelXml(stored.at("model").get<std::string>());
     if (!model.ok()) return Damaged();
-    return Checkpoint{stored.at("job"), *std::move(model), stored.at("stages"),
-                      stored.at("warnings"), MinerFromJson(stored.at("miner"))};
+    return Checkpoint{stored.at("job"),
+                      *std::move(model),
+                      stored.at("stages"),
+                      stored.at("warnings"),
+                      MinerFromJson(stored.at("miner")),
+                      HitsFromNumbers(stored.value("hits", std::vector<int>()))};
   } catch (const json::exception&) {
     return Damaged();
   }

@@ -15,13 +15,20 @@
 
 namespace cascade {
 
+// Where a soft cascade's negative was found.
+struct HitOrigin {
+  size_t item = 0;
+  Hit hit;
+};
+
 // A job between two stages. All else follows from its options and its data.
 struct Checkpoint {
   uint64_t job = 0;  // Its JobFingerprint.
   Model model;
   std::vector<StageReport> stages;
   std::vector<std::string> warnings;
-  MinerState miner;
+  MinerState miner;                  // Of a Haar or LBP job.
+  std::vector<HitOrigin> negatives;  // Of a channel or patch job.
 };
 
 // Tells jobs apart by the settings and the labels that shape the model.

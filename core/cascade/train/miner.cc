@@ -61,15 +61,15 @@ struct Miner::Visit {
   Yield yield;
 };
 
-Miner::Miner(Backgrounds& backgrounds, Size window, uint64_t seed)
-    : backgrounds_(backgrounds), seed_(seed), negatives_(window) {
-  state_.next_tile.resize(backgrounds.size());
+Miner::Miner(Pictures& pictures, Size window, uint64_t seed)
+    : pictures_(pictures), seed_(seed), negatives_(window) {
+  state_.next_tile.resize(pictures.photos().size());
 }
 
 absl::Status Miner::Restore(MinerState state) {
   absl::Status misfit =
       absl::FailedPreconditionError("the checkpoint's negatives do not fit the job's photos");
-  const size_t photos = backgrounds_.size();
+  const size_t photos = pictures_.photos().size();
   if (state.next_tile.size() != photos || state.next_photo >= photos) return misfit;
   std::vector<std::vector<size_t>> by_photo(photos);
   for (size_t i = 0; i < state.negatives.size(); ++i) {
@@ -80,15 +80,17 @@ absl::Status Miner::Restore(MinerState state) {
   const Size window = negatives_.window();
   negatives_ = WindowSet(window, state.negatives.size());
   const auto cut_out = [&](size_t photo) -> absl::Status {
-    CASCADE_ASSIGN_OR_RETURN(const auto image, backgrounds_.Get(photo));
+    CASCADE_ASSIGN_OR_RETURN(const auto picture, pictures_.Get(pictures_.photos()[photo]));
+    if (!picture) return misfit;
+    const ImageView image = picture->luma();
     for (const size_t i : by_photo[photo]) {
       const auto& [unused, level, x, y] = state.negatives[i];
       const Box box = {x, y, window.width, window.height};
-      if (level.width > image->width() || level.height > image->height() ||
+      if (level.width > image.width || level.height > image.height ||
           Intersection(box, {0, 0, level.width, level.height}) != box) {
         return misfit;
       }
-      negatives_.Set(i, Resample(*image, level, box));
+      negatives_.Set(i, Resample(image, level, box));
     }
     return absl::OkStatus();
   };
@@ -129,18 +131,20 @@ void Miner::DropRejected(const Scanner& scanner) {
 double Miner::WindowsOnOffer() const {
   constexpr double kWindowsPerPixel = 1.7;  // Over all levels of a pyramid.
   if (state_.exhausted) return 0;
-  return kWindowsPerPixel * static_cast<double>(state_.photo_pixels * backgrounds_.size());
+  return kWindowsPerPixel * static_cast<double>(state_.photo_pixels * pictures_.photos().size());
 }
 
 absl::Status Miner::Search(const Scanner& scanner, const StopCheck& stop, Visit& visit) const {
-  CASCADE_ASSIGN_OR_RETURN(const auto photo, backgrounds_.Get(visit.photo));
+  const size_t item = pictures_.photos()[visit.photo];
+  CASCADE_ASSIGN_OR_RETURN(const auto picture, pictures_.Get(item));
+  const ImageView photo = picture ? picture->luma() : ImageView();
   const Size window = negatives_.window();
-  const std::vector<MiningTile> plan = PlanMiningTiles(photo->size(), window);
+  const std::vector<MiningTile> plan = PlanMiningTiles(photo.size(), window);
   const auto order = Random({seed_, kTileOrderStream, visit.photo}).Permutation(plan.size());
   const auto tile_at = [&](size_t i) {
     return order[(state_.next_tile[visit.photo] + i) % plan.size()];
   };
-  visit.photo_pixels = photo->size().area();
+  visit.photo_pixels = photo.size().area();
   visit.photo_tiles = plan.size();
   while (visit.emptied_tiles + visit.tiles < plan.size() && visit.windows < visit.max_windows) {
     visit.windows += plan[tile_at(visit.tiles++)].windows();
@@ -149,10 +153,10 @@ absl::Status Miner::Search(const Scanner& scanner, const StopCheck& stop, Visit&
   const auto search_tile = [&](size_t index, Yield& yield) -> absl::Status {
     if (ShouldStop(stop)) return absl::CancelledError("mining was stopped");
     const Level& level = plan[index].level;
-    CASCADE_ASSIGN_OR_RETURN(ScannedTile tile, ScanTile(scanner, *photo, plan[index]));
+    CASCADE_ASSIGN_OR_RETURN(ScannedTile tile, ScanTile(scanner, photo, plan[index]));
     std::erase_if(tile.hits, [&](const Hit& hit) {
-      return !backgrounds_.IsBackground(
-          visit.photo, WindowInImage(level, window, tile.region.x + hit.x, tile.region.y + hit.y));
+      return !pictures_.IsBackground(
+          item, WindowInImage(level, window, tile.region.x + hit.x, tile.region.y + hit.y));
     });
     yield.passed = std::ssize(tile.hits);
     Random random(
@@ -206,9 +210,9 @@ absl::StatusOr<MiningTally> Miner::Refill(
   }
   MiningTally tally = {.acceptance_ratio = state_.expected_ratio};
   const size_t wanted = quota - negatives_.size();
-  std::vector<size_t> emptied_tiles(backgrounds_.size());
-  std::vector<bool> emptied(backgrounds_.size());
-  size_t photos_left = backgrounds_.size();
+  std::vector<size_t> emptied_tiles(pictures_.photos().size());
+  std::vector<bool> emptied(pictures_.photos().size());
+  size_t photos_left = pictures_.photos().size();
 
   while (negatives_.size() < quota && !state_.exhausted) {
     const size_t photos = std::clamp<size_t>(kPixelsPerRefill / (state_.photo_pixels + 1),

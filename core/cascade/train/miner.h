@@ -11,14 +11,14 @@
 
 #include "cascade/base/stop_check.h"
 #include "cascade/detect/scanner.h"
-#include "cascade/train/backgrounds.h"
+#include "cascade/train/pictures.h"
 #include "cascade/train/window_set.h"
 
 namespace cascade {
 
 // Where a negative was found.
 struct WindowOrigin {
-  uint32_t photo = 0;  // In the order of Backgrounds.
+  uint32_t photo = 0;  // In the order of Pictures::photos().
   Size level;          // The size that the photo was resampled to.
   int x = 0;
   int y = 0;
@@ -45,8 +45,8 @@ struct MiningTally {
 // the last one ended. The threads and the size of the cache do not change what it finds.
 class Miner {
  public:
-  // `backgrounds` must outlive this.
-  Miner(Backgrounds& backgrounds, Size window, uint64_t seed);
+  // `pictures` must outlive this.
+  Miner(Pictures& pictures, Size window, uint64_t seed);
 
   // Takes up the state of a miner over the same photos; FAILED_PRECONDITION if it cannot be one.
   absl::Status Restore(MinerState state);
@@ -73,7 +73,7 @@ class Miner {
   absl::Status Search(const Scanner& scanner, const StopCheck& stop, Visit& visit) const;
   void Keep(const std::vector<bool>& keep);
 
-  Backgrounds& backgrounds_;
+  Pictures& pictures_;
   uint64_t seed_;
   MinerState state_;
   WindowSet negatives_;

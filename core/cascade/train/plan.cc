@@ -86,7 +86,7 @@ absl::StatusOr<Plan> MakePlan(const Dataset& dataset, const ItemReader& read,
   Plan plan{options};
   CASCADE_ASSIGN_OR_RETURN(const Survey survey, SurveyExamples(dataset, read, plan));
   TrainOptions& settings = plan.settings;
-  if (survey.vec_size) settings.window = survey.vec_size;
+  if (survey.vec_size) settings.window = plan.vec_size = survey.vec_size;
   if (!settings.window) settings.window = WindowFor(survey.shapes);
   DeriveCounts(plan);
   CASCADE_RETURN_IF_ERROR(ValidateTrainOptions(settings));

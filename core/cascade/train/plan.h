@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -21,6 +22,7 @@ struct Plan {
   TrainOptions settings;  // With every value set.
   std::vector<ExampleSource> sources;
   size_t examples = 0;
+  std::optional<Size> vec_size;  // Unset, the shape of a .vec's samples is told from the file.
   // How many positives to make: those of a stage, and more to replace the ones that stages reject.
   size_t positive_stock = 0;
   // The shares of the memory budget.

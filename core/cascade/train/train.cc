@@ -29,21 +29,19 @@ namespace {
 class Job {
  public:
   Job(const Dataset& dataset, const ItemReader& read, const Plan& plan, const TrainHooks& hooks)
-      : dataset_(dataset),
-        read_(read),
-        plan_(plan),
+      : plan_(plan),
         settings_(plan.settings),
         hooks_(hooks),
         fingerprint_(JobFingerprint(dataset, settings_)),
         meter_(hooks.on_progress),
-        backgrounds_(dataset, read, settings_.label, settings_.seed, plan.photo_cache_bytes),
-        miner_(backgrounds_, *settings_.window, settings_.seed),
+        pictures_(dataset, read, plan, {}, hooks.stop),
+        miner_(pictures_, *settings_.window, settings_.seed),
         trainer_(settings_, plan.stage_bytes),
         stock_(*settings_.window),
         spec_{.window = *settings_.window, .label = settings_.label},
         report_{.settings = settings_,
                 .examples = static_cast<int>(plan.examples),
-                .backgrounds = static_cast<int>(backgrounds_.size()),
+                .backgrounds = static_cast<int>(pictures_.photos().size()),
                 .warnings = plan.warnings} {
     if (settings_.features == FeatureFamily::kLbp) spec_.features = std::vector<LbpFeature>();
   }
@@ -69,9 +67,8 @@ class Job {
  private:
   absl::StatusOr<Ending> TrainStages(std::string_view checkpoint) {
     if (!checkpoint.empty()) CASCADE_RETURN_IF_ERROR(Resume(checkpoint));
-    const auto on_progress = [&](size_t done) { meter_.Loading(done, plan_.sources.size()); };
-    CASCADE_ASSIGN_OR_RETURN(stock_, MakePositives(dataset_, read_, plan_, backgrounds_,
-                                                   report_.warnings, hooks_.stop, on_progress));
+    CASCADE_ASSIGN_OR_RETURN(stock_, MakePositives(plan_, pictures_, meter_, report_.warnings));
+    pictures_.AddWarnings(report_.warnings);
     if (hooks_.on_report) CASCADE_RETURN_IF_ERROR(hooks_.on_report(report_, checkpoint));
 
     CASCADE_ASSIGN_OR_RETURN(const Model start, Model::Create(spec_));
@@ -114,7 +111,7 @@ class Job {
     CASCADE_ASSIGN_OR_RETURN(
         const MiningTally tally,
         miner_.Refill(scanner, quota, LeastAcceptanceRatio(report_), hooks_.stop, on_mining));
-    backgrounds_.AddWarnings(report_.warnings);
+    pictures_.AddWarnings(report_.warnings);
     StageReport stage = {.positives_kept = static_cast<int>(kept),
                          .positives_consumed = static_cast<int>(positives.consumed),
                          .negatives = static_cast<int>(miner_.negatives().size()),
@@ -141,14 +138,12 @@ class Job {
     return std::nullopt;
   }
 
-  const Dataset& dataset_;
-  const ItemReader& read_;
   const Plan& plan_;
   const TrainOptions& settings_;
   const TrainHooks& hooks_;
   uint64_t fingerprint_;
   ProgressMeter meter_;
-  Backgrounds backgrounds_;
+  Pictures pictures_;
   Miner miner_;
   StageTrainer trainer_;
   WindowSet stock_;
@@ -190,7 +185,7 @@ absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read
                                   const TrainOptions& options, const TrainHooks& hooks,
                                   std::string_view checkpoint) {
   CASCADE_RETURN_IF_ERROR(CheckTraining(dataset, options));
-  if (IsSoft(options.features)) return TrainSoftCascade(dataset, read, options, hooks);
+  if (IsSoft(options.features)) return TrainSoftCascade(dataset, read, options, hooks, checkpoint);
   const auto train = [&](const Dataset& part, const ItemReader& read_part,
                          const TrainOptions& settings, bool trial) -> absl::StatusOr<TrainResult> {
     CASCADE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(part, read_part, settings));

@@ -40,10 +40,10 @@ CASCADE_EXPORT absl::Status CheckTraining(const Dataset& dataset, const TrainOpt
 // Trains a cascade on the threads of the caller's pool. Examples are crops, .vec samples and the
 // objects of photos; negatives are the rest of the photos. The model's bytes depend on the data and
 // the options alone, also when training goes on from the `checkpoint` of an earlier call with both
-// the same; channel and patch models, which take seconds, start again instead. A picture that
-// cannot be decoded is left out with a warning. Fails with INVALID_ARGUMENT if the options or the
-// data allow no stage, FAILED_PRECONDITION if the checkpoint is damaged or belongs to another job,
-// or the error of `read` or `on_report`.
+// the same. A picture that cannot be decoded is left out with a warning. Fails with
+// INVALID_ARGUMENT if the options or the data allow no stage, FAILED_PRECONDITION if the checkpoint
+// is damaged or belongs to another job (a channel or patch job then starts again instead), or the
+// error of `read` or `on_report`.
 CASCADE_EXPORT absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read,
                                                  const TrainOptions& options,
                                                  const TrainHooks& hooks = {},

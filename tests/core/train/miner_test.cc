@@ -31,11 +31,13 @@ std::set<std::string> Distinct(const WindowSet& windows) {
 
 struct Mine {
   explicit Mine(const test::ToyData& data)
-      : reader(data.reader()), backgrounds(data.dataset, reader, "ring", 1, 1 << 20) {}
+      : reader(data.reader()), pictures(data.dataset, reader, plan, {}, stop) {}
 
   ItemReader reader;
-  Backgrounds backgrounds;
-  Miner miner{backgrounds, kWindow, 1};
+  Plan plan{.settings = {.label = "ring"}, .photo_cache_bytes = 1 << 20};
+  StopCheck stop;
+  Pictures pictures;
+  Miner miner{pictures, kWindow, 1};
 };
 
 TEST(Miner, KeepsSurvivorsAndSpreadsNewNegativesOverThePhotos) {

@@ -75,6 +75,33 @@ TEST_P(SoftTraining, GivesTheSameBytesAtAnyThreadCountAndMemory) {
   EXPECT_TRUE(files[0] == files[1]);
 }
 
+TEST_P(SoftTraining, ResumesFromEachRoundToTheSameBytes) {
+  const test::ToyData data = RingPhotos(20, 8);
+  TrainOptions options = Small(GetParam());
+  options.stages = 3;
+  std::vector<std::string> checkpoints;
+  const TrainHooks hooks{.on_report = [&](const TrainReport&, std::string_view bytes) {
+    checkpoints.emplace_back(bytes);
+    return absl::OkStatus();
+  }};
+  const TrainResult whole = Must(Train(data.dataset, data.reader(), options, hooks));
+  ASSERT_EQ(checkpoints.size(), 4);
+  const std::vector<std::string> saved = checkpoints;
+  for (const size_t rounds : {1, 2}) {
+    checkpoints.clear();
+    const TrainResult resumed =
+        Must(Train(data.dataset, data.reader(), options, hooks, saved[rounds]));
+    EXPECT_EQ(checkpoints.size(), 4 - rounds);
+    EXPECT_TRUE(WriteModelXml(*resumed.model) == WriteModelXml(*whole.model));
+    EXPECT_EQ(resumed.report.held_back, whole.report.held_back);
+  }
+
+  checkpoints.clear();
+  options.soft.trees = 8;
+  Must(Train(data.dataset, data.reader(), options, hooks, saved[2]));
+  EXPECT_EQ(checkpoints.size(), 4) << "another job's checkpoint was taken up";
+}
+
 TEST(ChannelTraining, LearnsFromCropsAndFindsSmallAndOverhangingObjects) {
   test::ToyData data;
   for (int i = 0; i < 60; ++i) data.Add(ItemKind::kCrop, test::RingCrop({28, 28}, i, 0.7));

@@ -24,7 +24,7 @@ class ChannelPool : public FeaturePool {
 
   // Few enough that the trees differ, which generalises better than the best of all would.
   std::vector<FeatureId> Draw() override {
-    std::vector<FeatureId> features(std::max<size_t>(values_ / 32, 16));
+    std::vector<FeatureId> features(std::clamp<size_t>(values_ / 16, 16, 128));
     for (FeatureId& feature : features) {
       const auto plus = static_cast<int>(random_.Below(values_));
       const auto step = [&](int at, int size) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <tuple>
+#include <map>
 
 #include "cascade/base/status_macros.h"
 #include "cascade/detect/detect_steps.h"
@@ -22,42 +22,19 @@ constexpr size_t kHitsPerTile = 512;
 constexpr double kSameMistake = 0.7;
 
 struct Negative {
-  float margin = 0;
+  HitOrigin origin;
   Sample sample;
 };
 
-struct PhotoYield {
-  std::vector<Negative> negatives;
-  int64_t windows = 0;
-  int64_t false_alarms = 0;
-  // Of a picture that is held back.
+// What a model found in pictures that are held back.
+struct Verdicts {
   std::vector<JudgedScore> judged;
   int64_t objects = 0;
 };
 
-// The very pixels that a scan saw.
-Sample DescribeHit(const ScanImage& photo, const Level& level, const Hit& hit, Size window,
-                   const SoftFamily& family, Random& random) {
-  const int apron = family.apron();
-  WindowPixels pixels(window, apron);
-  const ImageView luma = pixels.luma();
-  photo.Resample(ScanImage::kLuma, level.scale,
-                 {hit.x - apron, hit.y - apron, luma.width, luma.height}, pixels.luma_pixels(),
-                 luma.stride);
-  if (photo.has_colour() && KeepsColour(random)) {
-    const Box cells{hit.x / kCellSide, hit.y / kCellSide, window.width / kCellSide,
-                    window.height / kCellSide};
-    for (const auto plane : {ScanImage::kCr, ScanImage::kCb}) {
-      Image& chroma = pixels.chroma[plane - ScanImage::kCr] = Image(cells.size());
-      photo.Resample(plane, kCellSide * level.scale, cells, chroma.row(0), chroma.stride());
-    }
-  }
-  return family.Describe(pixels);
-}
-
 // A crop counts as one object, and has no background to raise false alarms in.
 void Judge(const Model& model, const Item& item, Size size, std::span<const Level> levels,
-           std::span<const Hit> hits, PhotoYield& yield) {
+           std::span<const Hit> hits, Verdicts& yield) {
   const Box whole{0, 0, size.width, size.height};
   std::vector<Object> objects = item.objects;
   std::erase_if(objects, [&](const Object& it) { return HasOtherLabel(it, model.spec().label); });
@@ -83,21 +60,86 @@ float LowInGap(float best, std::span<const JudgedScore> judged, float floor) {
   return std::min(best, std::max(floor, 0.F) + 1);
 }
 
-Harvest Gather(std::vector<PhotoYield> yields, size_t quota) {
-  Harvest harvest;
+}  // namespace
+
+struct SoftMiner::PhotoYield : Verdicts {
   std::vector<Negative> negatives;
+  int64_t windows = 0;
+  int64_t false_alarms = 0;
+};
+
+// From the very pixels that a scan saw.
+Sample SoftMiner::Describe(const ScanImage& photo, const Level& level,
+                           const HitOrigin& origin) const {
+  const Hit& hit = origin.hit;
+  const Size window = plan_.blank.window;
+  const int apron = family_.apron();
+  WindowPixels pixels(window, apron);
+  const ImageView luma = pixels.luma();
+  photo.Resample(ScanImage::kLuma, level.scale,
+                 {hit.x - apron, hit.y - apron, luma.width, luma.height}, pixels.luma_pixels(),
+                 luma.stride);
+  Random random({plan_.settings.seed, kHitOrderStream, origin.item,
+                 static_cast<uint64_t>(hit.level), static_cast<uint64_t>(hit.x),
+                 static_cast<uint64_t>(hit.y)});
+  if (photo.has_colour() && KeepsColour(random)) {
+    const Box cells{hit.x / kCellSide, hit.y / kCellSide, window.width / kCellSide,
+                    window.height / kCellSide};
+    for (const auto plane : {ScanImage::kCr, ScanImage::kCb}) {
+      Image& chroma = pixels.chroma[plane - ScanImage::kCr] = Image(cells.size());
+      photo.Resample(plane, kCellSide * level.scale, cells, chroma.row(0), chroma.stride());
+    }
+  }
+  return family_.Describe(pixels);
+}
+
+Harvest SoftMiner::Gather(std::vector<PhotoYield> yields, size_t quota) {
+  Harvest harvest;
+  std::vector<Negative> all;
   for (PhotoYield& yield : yields) {
-    std::ranges::move(yield.negatives, std::back_inserter(negatives));
+    std::ranges::move(yield.negatives, std::back_inserter(all));
     harvest.windows += yield.windows;
     harvest.false_alarms += yield.false_alarms;
   }
-  std::ranges::stable_sort(negatives, std::greater(), &Negative::margin);
-  negatives.resize(std::min(negatives.size(), quota));
-  for (Negative& negative : negatives) harvest.negatives.push_back(std::move(negative.sample));
+  std::ranges::stable_sort(all, std::greater(),
+                           [](const Negative& it) { return it.origin.hit.margin; });
+  all.resize(std::min(all.size(), quota));
+  for (size_t i = 0; i < origins_.size() && std::ssize(all) < *plan_.settings.negatives; ++i) {
+    all.push_back({origins_[i], std::move(negatives_[i])});
+  }
+  origins_.clear();
+  negatives_.clear();
+  for (auto& [origin, sample] : all) {
+    origins_.push_back(origin);
+    negatives_.push_back(std::move(sample));
+  }
   return harvest;
 }
 
-}  // namespace
+absl::Status SoftMiner::Restore(std::vector<HitOrigin> origins) {
+  CASCADE_ASSIGN_OR_RETURN(const Model blank, Model::Create(plan_.blank));
+  std::map<size_t, std::vector<size_t>> by_item;
+  for (size_t i = 0; i < origins.size(); ++i) by_item[origins[i].item].push_back(i);
+  std::vector<size_t> items = pictures_.photos();
+  std::erase_if(items, [&](size_t it) { return !by_item.contains(it); });
+
+  std::vector<Sample> samples(origins.size());
+  const auto describe = [&](size_t i, size_t /*number*/, const ScanImage& photo) -> absl::Status {
+    CASCADE_ASSIGN_OR_RETURN(const auto levels, PlanPyramid(photo.luma().size(), blank, {}));
+    for (const size_t index : by_item.at(items[i])) {
+      const auto level = static_cast<size_t>(origins[index].hit.level);
+      if (level < levels.size()) samples[index] = Describe(photo, levels[level], origins[index]);
+    }
+    return absl::OkStatus();
+  };
+  CASCADE_RETURN_IF_ERROR(pictures_.ForEach(items, describe));
+  if (std::ranges::any_of(samples, &Sample::empty)) {
+    return absl::FailedPreconditionError("the checkpoint's negatives do not fit the job's photos");
+  }
+  negatives_ = std::move(samples);
+  origins_ = std::move(origins);
+  return absl::OkStatus();
+}
 
 std::vector<size_t> SoftMiner::PhotosFor(const Request& request) const {
   std::vector<size_t> photos = pictures_.photos();
@@ -117,13 +159,14 @@ absl::StatusOr<Harvest> SoftMiner::DrawAtRandom(const Request& request) {
     for (size_t tries = i; tries < request.quota && !levels.empty(); tries += photos.size()) {
       // The finer levels more often, as they have more windows.
       const double share = random.Uniform();
-      const Level& level = levels[static_cast<size_t>(share * share * levels.size())];
-      const Hit hit{.x = level.left + level.step * static_cast<int>(random.Below(level.columns)),
+      const auto number = static_cast<int>(share * share * levels.size());
+      const Level& level = levels[number];
+      const Hit hit{.level = number,
+                    .x = level.left + level.step * static_cast<int>(random.Below(level.columns)),
                     .y = level.top + level.step * static_cast<int>(random.Below(level.rows))};
       const Box box = ObjectInImage(level, blank, hit.x, hit.y);
-      if (!IsNegative(pictures_.item(photos[i]), plan_.settings.label, box)) continue;
-      yields[i].negatives.push_back(
-          {0, DescribeHit(photo, level, hit, blank.window(), family_, random)});
+      if (!pictures_.IsBackground(photos[i], box)) continue;
+      yields[i].negatives.push_back({{photos[i], hit}, Describe(photo, level, {photos[i], hit})});
     }
     yields[i].windows = yields[i].false_alarms = std::ssize(yields[i].negatives);
     return absl::OkStatus();
@@ -158,20 +201,19 @@ absl::StatusOr<Harvest> SoftMiner::Mine(const Model& model, const Request& reque
     windows += yield.windows;
 
     std::ranges::stable_sort(hits, std::greater(), &Hit::margin);
-    Random random({plan_.settings.seed, kHitOrderStream, items[i], model.spec().stages.size()});
     std::vector<Box> taken;
     for (const Hit& hit : hits) {
       if (taken.size() >= per_photo && hit.margin < 0) break;
       const Box box = ObjectInImage(levels[hit.level], model, hit.x, hit.y);
-      if (!IsNegative(item, plan_.settings.label, box)) continue;
+      if (!pictures_.IsBackground(items[i], box)) continue;
       yield.false_alarms += hit.margin >= 0;
       if (taken.size() >= per_photo ||
           std::ranges::any_of(taken, [&](const Box& it) { return Iou(it, box) > kSameMistake; })) {
         continue;
       }
       taken.push_back(box);
-      yield.negatives.push_back({hit.margin, DescribeHit(photo, levels[hit.level], hit,
-                                                         model.window(), family_, random)});
+      yield.negatives.push_back(
+          {{items[i], hit}, Describe(photo, levels[hit.level], {items[i], hit})});
     }
     return absl::OkStatus();
   };

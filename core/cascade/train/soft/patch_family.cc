@@ -109,7 +109,7 @@ absl::StatusOr<std::unique_ptr<PatchFamily>> PatchFamily::Create(const SoftPlan&
   const int points =
       CeilDiv(*options.points * *options.dictionary_images, static_cast<int>(wanted));
   const auto cut_patches = [&](const Example& example) {
-    if (example.held_back || !Fits(example, plan)) return;
+    if (plan.held_back[example.item] || !Fits(example, plan)) return;
     Random random({settings.seed, kDictionaryStream, example.index});
     Pose pose = PlainPose(example, plan);
     pose.mirrored = *settings.mirror && random.Below(2) == 1;

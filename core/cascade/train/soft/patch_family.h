@@ -3,8 +3,9 @@
 #include <vector>
 
 #include "cascade/features/patches.h"
+#include "cascade/train/pictures.h"
 #include "cascade/train/soft/family.h"
-#include "cascade/train/soft/pictures.h"
+#include "cascade/train/soft/soft_plan.h"
 
 namespace cascade {
 

@@ -61,17 +61,28 @@ Tree ToModelTree(const BinTree& found, const SoftFamily& family, ModelSpec& spec
   return tree;
 }
 
-// A channel tree is cheap, so its threshold stays well below the weakest positive: unseen objects
-// do worse than those trained on. A patch is dear, so a few positives are given up; an object has
-// dozens of windows, and needs only one.
-float RejectionThreshold(std::span<const double> positives, const TrainOptions& settings) {
+// Of a few thousand scores at most, evenly spread.
+double RoughQuantile(std::span<const double> scores, double share) {
+  std::vector<double> some;
+  for (size_t i = 0; i < scores.size(); i += 1 + scores.size() / 2048) some.push_back(scores[i]);
+  return Quantile(std::move(some), share);
+}
+
+// An object has dozens of windows and needs only one, so a few positives are given up. A patch is
+// dear. A channel tree is cheap, so its threshold leaves room for unseen objects, which do worse
+// than those trained on.
+double RejectionThreshold(std::span<const double> positives, const TrainOptions& settings) {
   const double step = *settings.soft.shrinkage;
-  if (settings.features == FeatureFamily::kPatches) {
-    return static_cast<float>(
-        std::min(Quantile({positives.begin(), positives.end()}, 0.01), -step));
-  }
-  return static_cast<float>(
-      std::clamp(std::ranges::min(positives) - 2 * step, -10 * step, -7 * step));
+  const double weak = RoughQuantile(positives, 0.01);
+  if (settings.features == FeatureFamily::kPatches) return std::min(weak, -step);
+  return std::clamp(weak - 2 * step, -10 * step, -7 * step);
+}
+
+// A finished channel model's threshold follows the mined negatives down, so that a doubtful object
+// gets a low score instead of none. Few windows get that far, provided that it sinks more slowly
+// than the scores of plain background.
+double Lowered(double threshold, std::span<const double> negatives, int trees, double step) {
+  return std::clamp(RoughQuantile(negatives, 2.0 / 3), threshold - step * trees / 26, threshold);
 }
 
 }  // namespace
@@ -80,11 +91,14 @@ RoundResult BoostRound(const SoftPlan& plan, const SoftFamily& family,
                        std::span<const Sample> positives, std::span<const Sample> negatives,
                        int trees, int round, const StopCheck& stop, ProgressMeter& meter) {
   const bool paper = plan.settings.soft.recipe == SoftRecipe::kPaper;
+  const bool lowers =
+      plan.settings.features == FeatureFamily::kChannels && round + 1 == plan.settings.stages;
   const SampleMatrix matrix = ByValue(positives, negatives);
   const BoostOptions options = OptionsFor(plan.settings, round, stop);
   const std::unique_ptr<FeaturePool> pool = family.NewPool(matrix, options.seed + 1);
   Booster booster(*pool, positives.size(), negatives.size(), options);
   const std::span<const double> positive_scores = booster.scores().first(positives.size());
+  const std::span<const double> negative_scores = booster.scores().subspan(positives.size());
   const auto accepted = [](std::span<const double> scores) {
     return 1.0 * std::ranges::count_if(scores, [](double it) { return it >= 0; }) / scores.size();
   };
@@ -97,9 +111,12 @@ RoundResult BoostRound(const SoftPlan& plan, const SoftFamily& family,
     if (stages.empty() || (!paper && stages.back().trees.size() == kTreesPerStage))
       stages.emplace_back();
     stages.back().trees.push_back(ToModelTree(*tree, family, result.spec));
-    if (!paper) stages.back().threshold = RejectionThreshold(positive_scores, plan.settings);
-    result.rates.push_back(
-        {accepted(positive_scores), accepted(booster.scores().subspan(positives.size()))});
+    if (!paper) {
+      double threshold = RejectionThreshold(positive_scores, plan.settings);
+      if (lowers) threshold = Lowered(threshold, negative_scores, tries, options.shrinkage);
+      stages.back().threshold = static_cast<float>(threshold);
+    }
+    result.rates.push_back({accepted(positive_scores), accepted(negative_scores)});
     meter.Boosting(tries + 1, trees);
   }
   result.weak_positive =

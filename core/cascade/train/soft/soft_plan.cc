@@ -16,8 +16,7 @@ namespace cascade {
 namespace {
 
 constexpr int kDefaultMemoryMib = 640;
-// From so many examples up, a larger model pays.
-constexpr size_t kManyExamples = 500;
+constexpr size_t kExamplesForDeeperTrees = 500;
 // So many files of each kind show whether the data has colour.
 constexpr size_t kColourProbes = 6;
 
@@ -76,10 +75,11 @@ void DerivePatchSettings(const Survey& survey, TrainOptions& settings) {
 }
 
 void DeriveChannelSettings(const Survey& survey, size_t examples, TrainOptions& settings) {
-  const bool many = examples >= kManyExamples;
-  Default(settings.window, ShapeWithArea(survey.shapes, many ? 1296 : 576));
-  Default(settings.max_depth, many ? 3 : 2);
-  Default(settings.soft.trees, many ? 1024 : 512);
+  // A larger model pays as the examples grow from 200 to 3,200.
+  const double growth = std::clamp(std::log2(examples / 200.0) / 4, 0.0, 1.0);
+  Default(settings.window, ShapeWithArea(survey.shapes, std::pow(24 + 20 * growth, 2)));
+  Default(settings.max_depth, examples >= kExamplesForDeeperTrees ? 3 : 2);
+  Default(settings.soft.trees, 64 * static_cast<int>(std::lround(8 + 8 * growth)));
   Default(settings.soft.shrinkage, 0.15);
   Default(settings.stages, 4);
   Default(settings.positives, std::clamp<size_t>(2 * examples, 4000, 16'000));
@@ -117,7 +117,7 @@ ModelSpec BlankModel(const TrainOptions& settings, bool has_context) {
     spec.features = std::vector<ChannelFeature>();
     // A crop has nothing round it. The window then keeps off its edge, where jitter would show it.
     const double cells = std::sqrt(object.area()) / kCellSide;
-    context = kCellSide * static_cast<int>(std::lround(cells * (has_context ? 0.15 : -0.04)));
+    context = kCellSide * static_cast<int>(std::lround(cells * (has_context ? 0.15 : -0.08)));
     context = std::max(context, kCellSide - std::min(object.width, object.height) / 2 / 2 * 2);
     spec.window = {(object.width + 2 * context + 1) / 2 * 2,
                    (object.height + 2 * context + 1) / 2 * 2};
@@ -219,6 +219,10 @@ absl::StatusOr<SoftPlan> MakeSoftPlan(const Dataset& dataset, const ItemReader& 
   Default(settings.soft.min_size, SmallestObject(survey, settings, has_boxes));
   Default(settings.hold_back, DefaultHoldBack(can_hold_back));
   plan.blank = BlankModel(settings, has_boxes || settings.augmentation == Augmentation::kDistort);
+  plan.positive_stock = settings.positives.value_or(0);
+  if (settings.augmentation == Augmentation::kNone) {
+    plan.positive_stock = std::min(plan.positive_stock, plan.examples * (*settings.mirror ? 2 : 1));
+  }
   plan.held_back = ChooseHeldBack(dataset, settings);
   CASCADE_ASSIGN_OR_RETURN(plan.colour, UsesColour(dataset, read, plan));
   CASCADE_RETURN_IF_ERROR(ShareMemory(plan));

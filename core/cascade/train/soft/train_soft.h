@@ -6,6 +6,7 @@ namespace cascade {
 
 // Train, for channel and patch models and a job that has passed CheckTraining.
 absl::StatusOr<TrainResult> TrainSoftCascade(const Dataset& dataset, const ItemReader& read,
-                                             const TrainOptions& options, const TrainHooks& hooks);
+                                             const TrainOptions& options, const TrainHooks& hooks,
+                                             std::string_view checkpoint);
 
 }  // namespace cascade

@@ -9,22 +9,29 @@
 
 #include "cascade/base/stop_check.h"
 #include "cascade/detect/scan_image.h"
-#include "cascade/train/soft/soft_plan.h"
+#include "cascade/train/plan.h"
 
 namespace cascade {
 
 // The pictures of a dataset as the scanner reads them. Photos are kept until they fill the plan's
-// cache, and decoded again for each use after that.
+// cache, and decoded again for each use after that: a tour in a fixed order would gain nothing from
+// replacing them. Thread-safe.
 class Pictures {
  public:
   // All must outlive this.
-  Pictures(const Dataset& dataset, const ItemReader& read, const SoftPlan& plan,
+  Pictures(const Dataset& dataset, const ItemReader& read, const Plan& plan, ScanImage::Needs needs,
            const StopCheck& stop);
 
   const Item& item(size_t index) const { return dataset_.items[index]; }
   // The items that are photos, in a seeded order.
   const std::vector<size_t>& photos() const { return photos_; }
   const StopCheck& stop() const { return stop_; }
+
+  // Whether `box` of a photo is clear enough of examples and ignored regions to be a negative.
+  bool IsBackground(size_t index, const Box& box) const;
+
+  // A photo or a crop; null if it cannot be decoded. Fails only if the reader does.
+  absl::StatusOr<std::shared_ptr<const ScanImage>> Get(size_t index);
 
   // visit(i, number, picture) is called for each picture of items[i]: a photo or a crop is one, a
   // .vec has many, and a file that cannot be decoded none. Items are visited in parallel, and
@@ -41,10 +48,11 @@ class Pictures {
 
   const Dataset& dataset_;
   const ItemReader& read_;
+  const Plan& plan_;
+  const ScanImage::Needs needs_;
   const StopCheck& stop_;
-  const bool colour_;
   std::vector<size_t> photos_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   size_t free_bytes_;
   std::vector<std::shared_ptr<const ScanImage>> cached_;
   std::vector<absl::Status> decoding_;

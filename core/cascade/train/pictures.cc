@@ -1,4 +1,4 @@
-#include "cascade/train/soft/pictures.h"
+#include "cascade/train/pictures.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,17 +8,19 @@
 #include "cascade/boost/random.h"
 #include "cascade/dataset/vec.h"
 #include "cascade/image/decode.h"
+#include "cascade/train/backgrounds.h"
 #include "cascade/train/streams.h"
 #include "cascade/train/warnings.h"
 
 namespace cascade {
 
-Pictures::Pictures(const Dataset& dataset, const ItemReader& read, const SoftPlan& plan,
-                   const StopCheck& stop)
+Pictures::Pictures(const Dataset& dataset, const ItemReader& read, const Plan& plan,
+                   ScanImage::Needs needs, const StopCheck& stop)
     : dataset_(dataset),
       read_(read),
+      plan_(plan),
+      needs_(needs),
       stop_(stop),
-      colour_(plan.colour),
       free_bytes_(plan.photo_cache_bytes),
       cached_(dataset.items.size()),
       decoding_(dataset.items.size()) {
@@ -43,38 +45,46 @@ absl::Status Pictures::ForEach(std::span<const size_t> items, const Visit& visit
 
 absl::Status Pictures::VisitItem(size_t index, size_t i, const Visit& visit) {
   if (ShouldStop(stop_)) return absl::CancelledError("training was stopped");
-  std::unique_lock lock(mutex_);
-  std::shared_ptr<const ScanImage> picture = cached_[index];
-  lock.unlock();
-  if (picture) return visit(i, 0, *picture);
-
-  CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read_(index));
-  const ScanImage::Needs needs{.octaves = true, .colour = colour_};
-  if (item(index).kind == ItemKind::kVec) {
-    CASCADE_ASSIGN_OR_RETURN(const VecInfo vec, InspectVec(bytes));
-    CASCADE_ASSIGN_OR_RETURN(const std::vector<Image> crops, ReadVec(bytes, vec.size));
-    std::vector<absl::Status> results(crops.size());
-    ParallelFor(crops.size(),
-                [&](size_t n) { results[n] = visit(i, n, ScanImage(crops[n], needs)); });
-    for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
-    return absl::OkStatus();
+  if (item(index).kind != ItemKind::kVec) {
+    CASCADE_ASSIGN_OR_RETURN(const auto picture, Get(index));
+    return picture ? visit(i, 0, *picture) : absl::OkStatus();
   }
+  CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read_(index));
+  CASCADE_ASSIGN_OR_RETURN(const VecInfo vec, InspectVec(bytes));
+  CASCADE_ASSIGN_OR_RETURN(const std::vector<Image> crops,
+                           ReadVec(bytes, plan_.vec_size.value_or(vec.size)));
+  std::vector<absl::Status> results(crops.size());
+  ParallelFor(crops.size(),
+              [&](size_t n) { results[n] = visit(i, n, ScanImage(crops[n], needs_)); });
+  for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<const ScanImage>> Pictures::Get(size_t index) {
+  if (const std::scoped_lock lock(mutex_); cached_[index]) return cached_[index];
+  CASCADE_ASSIGN_OR_RETURN(const std::string bytes, read_(index));
   absl::StatusOr<Image> image =
-      DecodeImage(bytes, colour_ ? PixelFormat::kRgb : PixelFormat::kGrey);
+      DecodeImage(bytes, needs_.colour ? PixelFormat::kRgb : PixelFormat::kGrey);
   const absl::Status decoding = image.status();
-  if (image.ok()) picture = std::make_shared<const ScanImage>(*std::move(image), needs);
-  lock.lock();
+  std::shared_ptr<const ScanImage> picture;
+  if (image.ok()) picture = std::make_shared<const ScanImage>(*std::move(image), needs_);
+
+  const std::scoped_lock lock(mutex_);
   decoding_[index] = decoding;
-  if (!picture) return absl::OkStatus();
-  if (item(index).kind == ItemKind::kPhoto && picture->bytes() <= free_bytes_) {
+  if (picture && !cached_[index] && item(index).kind == ItemKind::kPhoto &&
+      picture->bytes() <= free_bytes_) {
     free_bytes_ -= picture->bytes();
     cached_[index] = picture;
   }
-  lock.unlock();
-  return visit(i, 0, *picture);
+  return picture;
+}
+
+bool Pictures::IsBackground(size_t index, const Box& box) const {
+  return IsNegative(item(index), plan_.settings.label, box);
 }
 
 void Pictures::AddWarnings(std::vector<std::string>& warnings) const {
+  const std::scoped_lock lock(mutex_);
   for (size_t index = 0; index < decoding_.size(); ++index) {
     if (!decoding_[index].ok()) WarnUnreadable(warnings, item(index).name, decoding_[index]);
   }
