@@ -17,3 +17,12 @@ if(CASCADE_BUILD_SERVICE)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   target_link_libraries(serve_bench PRIVATE cascade_client test_support PkgConfig::httplib)
 endif()
+
+# dlib is mostly headers, so this compiles it, for this CPU. Only on request, as that is slow.
+find_library(CASCADE_DLIB dlib)
+if(CASCADE_DLIB)
+  add_executable(dlib_bench EXCLUDE_FROM_ALL dlib_bench.cc)
+  target_compile_options(dlib_bench PRIVATE -O3 -march=native)
+  target_link_libraries(dlib_bench PRIVATE
+    cascade test_support absl::str_format ${CASCADE_DLIB} blas lapack)
+endif()
