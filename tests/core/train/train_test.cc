@@ -228,7 +228,7 @@ TEST(Train, LearnsFromPhotosWithBoxesAndDerivesItsSettings) {
   EXPECT_EQ(result.report.settings.window, (Size{20, 20}));
   EXPECT_EQ(result.report.settings.augmentation, Augmentation::kJitter);
   EXPECT_EQ(result.model->spec().label, "ring");
-  EXPECT_THAT(result.report.warnings, Contains(HasSubstr("1 of the boxes, the first in file3")));
+  EXPECT_THAT(result.report.warnings, Contains(HasSubstr("39x3 at 100,80 in file3")));
   EXPECT_THAT(result.report.warnings, Contains(HasSubstr("file12 was left out")));
   EXPECT_TRUE(FindsRing(*result.model, 0.5));
 }
