@@ -71,6 +71,7 @@ target_compile_options(cascaded PRIVATE -O1)  # The parser of flags is slow to o
 option(CASCADE_SANITIZE_THREADS "Build the server under ThreadSanitizer")
 if(CASCADE_SANITIZE_THREADS)
   target_compile_options(cascade_server PUBLIC -fsanitize=thread -O0 -g1)
-  target_link_options(cascade_server PUBLIC -fsanitize=thread
+  # mold would export the symbols in spite of the script.
+  target_link_options(cascade_server PUBLIC -fsanitize=thread -fuse-ld=bfd
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/tests/server/tsan.map)
 endif()
