@@ -46,7 +46,7 @@ def main() -> None:
     with new_server("--threads", "1") as server:
         for family in sys.argv[2:] or FAMILIES:
             add_model(server, family, data)
-            for photo in PHOTOS:
+            for photo in PHOTOS[:2] if family == "patches" else PHOTOS:  # To save a minute.
                 measure(server, family, data / "photos" / photo)
     print(f"\ncascadectl --help: {best_ms(lambda: run('cascadectl', '--help'), 30):.1f} ms")
 
