@@ -1,5 +1,6 @@
 #include "cascade/train/soft/wear.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -31,6 +32,21 @@ void Cover(const Box& object, Random& random, const cv::Mat1b& luma) {
   cv::Mat1b cover;
   cv::flip(luma(from), cover, 0);
   cover.copyTo(luma(to));
+}
+
+// Puts up to a fifth of the object beyond an edge of the image, whose border a scan repeats.
+void CutOff(const Box& object, Random& random, const cv::Mat1b& luma) {
+  const double share = Between(0, 0.2, random);
+  const bool sideways = random.Below(2) == 0;
+  const bool at_start = random.Below(2) == 0;
+  const int start = sideways ? object.x : object.y;
+  const int length = sideways ? object.width : object.height;
+  const int lines = sideways ? luma.cols : luma.rows;
+  const int edge = std::clamp(start + cvRound(length * (at_start ? share : 1 - share)), 0, lines - 1);
+  const auto line = [&](int at) -> cv::Mat { return sideways ? luma.col(at) : luma.row(at); };
+  for (int at = at_start ? 0 : edge + 1; at < (at_start ? edge : lines); ++at) {
+    line(edge).copyTo(line(at));
+  }
 }
 
 // Another gamma, and less or a little more contrast.
@@ -76,13 +92,13 @@ void AddNoise(Random& random, cv::Mat1b& luma) {
 void Wear(const Box& object, Random& random, WindowPixels& pixels) {
   cv::Mat1b luma = AsMat(pixels.luma());
   const int apron = pixels.apron();
-  if (random.Uniform() < 0.15) {
-    Cover({apron + object.x, apron + object.y, object.width, object.height}, random, luma);
-  }
+  const Box place{apron + object.x, apron + object.y, object.width, object.height};
+  if (random.Uniform() < 0.15) Cover(place, random, luma);
   if (random.Uniform() < 0.3) Expose(random, luma);
   if (random.Uniform() < 0.15) LightFromOneSide(random, luma);
   if (random.Uniform() < 0.3) Refocus(random, luma);
   if (random.Uniform() < 0.2) AddNoise(random, luma);
+  if (random.Uniform() < 0.1) CutOff(place, random, luma);
 }
 
 }  // namespace cascade
