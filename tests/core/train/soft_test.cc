@@ -2,7 +2,9 @@
 
 #include "cascade/base/thread_pool.h"
 #include "cascade/eval/evaluate.h"
+#include "cascade/image/mat.h"
 #include "cascade/model/xml.h"
+#include "cascade/train/soft/wear.h"
 #include "cascade/train/train.h"
 #include "tests/core/train/toy_data.h"
 #include "tests/support/status.h"
@@ -120,6 +122,36 @@ TEST(ChannelTraining, LearnsFromCropsAndFindsSmallAndOverhangingObjects) {
       return Iou(it.box, box) > 0.6;
     })) << box.width;
   }
+}
+
+TEST(ChannelTraining, TheFinishedModelGivesDoubtfulWindowsALowScore) {
+  const test::ToyData data = RingPhotos(20, 9);
+  std::vector<float> last_thresholds;
+  const TrainHooks hooks{.on_report = [&](const TrainReport&, std::string_view bytes) {
+    if (!bytes.empty()) {
+      last_thresholds.push_back(Must(ModelOfCheckpoint(bytes)).spec().stages.back().threshold);
+    }
+    return absl::OkStatus();
+  }};
+  Must(Train(data.dataset, data.reader(), Small(FeatureFamily::kChannels), hooks));
+  ASSERT_EQ(last_thresholds.size(), 4);
+  EXPECT_LT(last_thresholds[3], last_thresholds[2] - 0.2);
+}
+
+TEST(Wear, VariesMostWindowsAndStaysWithinTheirPixels) {
+  const Size window{20, 12};
+  const Image clutter = test::Clutter({window.width + 4, window.height + 4}, 1);
+  int changed = 0;
+  for (uint64_t seed = 0; seed < 400; ++seed) {
+    WindowPixels pixels(window, 2);
+    const cv::Mat luma = AsMat(pixels.luma());
+    AsMat(clutter).copyTo(luma);
+    Random random({seed});
+    // As with crops, the object is larger than the window and even than its apron.
+    Wear({-4, -4, 28, 20}, random, pixels);
+    changed += cv::norm(luma, AsMat(clutter)) > 0;
+  }
+  EXPECT_THAT(changed, testing::AllOf(testing::Gt(250), testing::Lt(340)));
 }
 
 TEST(ChannelTraining, LearnsFromOnePicture) {

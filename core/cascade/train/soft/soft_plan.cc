@@ -75,8 +75,8 @@ void DerivePatchSettings(const Survey& survey, TrainOptions& settings) {
 }
 
 void DeriveChannelSettings(const Survey& survey, size_t examples, TrainOptions& settings) {
-  // A larger model pays as the examples grow from 200 to 3,200.
-  const double growth = std::clamp(std::log2(examples / 200.0) / 4, 0.0, 1.0);
+  // A larger model pays as the examples grow from 200 to 1,600.
+  const double growth = std::clamp(std::log2(examples / 200.0) / 3, 0.0, 1.0);
   Default(settings.window, ShapeWithArea(survey.shapes, std::pow(24 + 20 * growth, 2)));
   Default(settings.max_depth, examples >= kExamplesForDeeperTrees ? 3 : 2);
   Default(settings.soft.trees, 64 * static_cast<int>(std::lround(8 + 8 * growth)));
@@ -111,7 +111,7 @@ ModelSpec BlankModel(const TrainOptions& settings, bool has_context) {
   SoftScan& scan = spec.scan.emplace();
   scan.min_scale = std::clamp(static_cast<float>(std::sqrt(1.0 * least.area() / object.area())),
                               kMinScale, 1e4F);
-  scan.overhang = 0.15F;
+  scan.overhang = 0.2F;
   int context = 0;
   if (settings.features == FeatureFamily::kChannels) {
     spec.features = std::vector<ChannelFeature>();

@@ -23,6 +23,13 @@ namespace {
 constexpr size_t kFirstPhotos = 48;
 constexpr size_t kLaterPhotos = 400;
 
+// The held-back data is little, and measured the model before this one. This one's weakest
+// positives are a steadier guide, so they count double.
+float DefaultThreshold(std::optional<float> measured, float weak_positive) {
+  if (!measured) return weak_positive / 3;
+  return std::min((*measured + 2 * 0.75F * weak_positive) / 3, *measured + 1);
+}
+
 // Rounds of boosting from scratch, each on what the model before got wrong. The last is as large as
 // the one before and takes in the data that was held back, so one pass over that data both mines it
 // and measures a model whose scores are like the final one's.
@@ -133,11 +140,7 @@ class SoftJob {
     if (ShouldStop(hooks_.stop)) return absl::CancelledError("training was stopped");
     if (boosted.rates.empty()) return Failure("no feature tells the examples from the backgrounds");
     if (settings_.soft.recipe != SoftRecipe::kPaper) {
-      // The held-back data measured the model before this one, whose false alarms this one has
-      // learnt. So a threshold that is high against its own positives comes halfway down.
-      const float guess = boosted.weak_positive / 3;
-      const float measured = threshold_.value_or(guess);
-      boosted.spec.min_score = std::min(measured, (measured + guess) / 2);
+      boosted.spec.min_score = DefaultThreshold(threshold_, boosted.weak_positive);
     }
     CASCADE_ASSIGN_OR_RETURN(result_.model, Model::Create(std::move(boosted.spec)));
 

@@ -28,6 +28,7 @@ void Cover(const Box& object, Random& random, const cv::Mat1b& luma) {
   const cv::Point corner(object.x - size.width / 2, object.y - size.height / 2);
   const cv::Rect to =
       cv::Rect(corner + place(object.width, object.height), size) & cv::Rect({}, luma.size());
+  if (to.empty()) return;
   const cv::Rect from(place(luma.cols - to.width + 1, luma.rows - to.height + 1), to.size());
   cv::Mat1b cover;
   cv::flip(luma(from), cover, 0);
@@ -42,7 +43,8 @@ void CutOff(const Box& object, Random& random, const cv::Mat1b& luma) {
   const int start = sideways ? object.x : object.y;
   const int length = sideways ? object.width : object.height;
   const int lines = sideways ? luma.cols : luma.rows;
-  const int edge = std::clamp(start + cvRound(length * (at_start ? share : 1 - share)), 0, lines - 1);
+  const int edge =
+      std::clamp(start + cvRound(length * (at_start ? share : 1 - share)), 0, lines - 1);
   const auto line = [&](int at) -> cv::Mat { return sideways ? luma.col(at) : luma.row(at); };
   for (int at = at_start ? 0 : edge + 1; at < (at_start ? edge : lines); ++at) {
     line(edge).copyTo(line(at));
