@@ -18,9 +18,11 @@ void DetectFlags::AddTo(Command& command) {
 }
 
 void DetectFlags::AddScanFlagsTo(Command& command) {
-  command.Flag("--scale-factor", "F", scale_factor, "From one size to the next. Default: 1.1");
+  command.Flag("--scale-factor", "F", scale_factor,
+               "From one size to the next. Default: the model's, or 1.1");
   command.Flag("--min-neighbors", "N", min_neighbors,
-               "A box needs more windows than this; 0 gives them unmerged. Default: 3");
+               "A box needs more windows than this; 0 gives them unmerged. Default: 3 for Haar, "
+               "LBP and HOG");
   command.Flag("--min-size", "WxH", min_size, "The smallest object to look for");
   command.Flag("--max-size", "WxH", max_size, "The largest object to look for");
 }

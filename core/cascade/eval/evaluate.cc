@@ -1,6 +1,7 @@
 #include "cascade/eval/evaluate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -19,13 +20,21 @@ namespace {
 
 constexpr size_t kMaxWarnings = 20;
 
+// Whether the scan had a window within a third of the box's size.
+bool WasScanned(const Box& box, const Model& model, std::span<const Level> levels) {
+  const double scale = std::sqrt(1.0 * box.area() / model.object().area());
+  return std::ranges::any_of(levels, [&](const Level& level) {
+    return std::max(scale / level.scale, level.scale / scale) <= 4.0 / 3;
+  });
+}
+
 // The sums over the photos seen so far, in whichever order they end.
 class Tally {
  public:
   explicit Tally(size_t max_mistakes) : max_mistakes_(max_mistakes) {}
 
   void Add(size_t item, std::span<const Object> objects, std::span<const Detection> detections,
-           std::span<const Match> matches) {
+           std::span<const Match> matches, const Model& model, std::span<const Level> levels) {
     std::vector<std::optional<float>> found_at(objects.size());
     for (size_t i = 0; i < detections.size(); ++i) {
       if (matches[i].kind == Match::kIgnored) continue;
@@ -40,6 +49,7 @@ class Tally {
     for (size_t i = 0; i < objects.size(); ++i) {
       if (objects[i].ignored) continue;
       ++objects_;
+      if (!found_at[i] && !WasScanned(objects[i].box, model, levels)) ++not_scanned_;
       misses_.push_back({item, objects[i].box, found_at[i]});
     }
     ++images_;
@@ -70,6 +80,11 @@ class Tally {
       }
       result.warnings.push_back(std::move(warning));
     }
+    if (not_scanned_ > 0) {
+      result.warnings.push_back(absl::StrCat(not_scanned_, " of the ", objects_,
+                                             " objects were missed at a size that was not scanned; "
+                                             "another minimum or maximum size may find them."));
+    }
     return result;
   }
 
@@ -83,6 +98,7 @@ class Tally {
   size_t max_mistakes_;
   int64_t images_ = 0;
   int64_t objects_ = 0;
+  int64_t not_scanned_ = 0;
   std::vector<JudgedScore> judged_;
   std::vector<Mistake> misses_;
   std::vector<Mistake> false_alarms_;
@@ -137,8 +153,10 @@ absl::StatusOr<Evaluation> Evaluate(const Scanner& scanner, const Dataset& datas
               absl::StrCat(Printable(item.name), ": ", found.status().message())};
     }
     const std::vector<Match> matches = MatchDetections(*found, item.objects, options.match);
+    CASCADE_ASSIGN_OR_RETURN(const auto levels,
+                             PlanPyramid(image->size(), scanner.model(), detect.pyramid));
     const std::lock_guard lock(mutex);
-    tally.Add(index, item.objects, *found, matches);
+    tally.Add(index, item.objects, *found, matches, scanner.model(), levels);
     return absl::OkStatus();
   };
 

@@ -43,6 +43,7 @@ TEST_F(EvaluateTest, CountsAndNamesTheMistakes) {
   EXPECT_EQ(result.figures.average_precision, 0.25);
   EXPECT_THAT(result.misses, ElementsAre(Mistake{1, kElsewhere}));
   EXPECT_THAT(result.false_alarms, ElementsAre(Mistake{1, face.box, face.score}));
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("1 of the 2 objects were missed at a size")));
   EXPECT_THAT(progress, ElementsAre(1, 2, 3));
 
   ThreadPool(1).Run(
