@@ -68,14 +68,24 @@ absl::StatusOr<TrainResult> TrainAndMeasure(const Dataset& dataset, const ItemRe
     return train(dataset, read, options, /*trial=*/false);
   }
 
-  CASCADE_ASSIGN_OR_RETURN(TrainResult trial,
-                           train(kept.dataset, kept.Reader(read), options, /*trial=*/true));
-  if (ShouldStop(hooks.stop) || !trial.model) return trial;
-  const auto evaluation = Evaluate(Scanner(*trial.model), aside.dataset, aside.Reader(read),
-                                   {.detect = {.stop = hooks.stop}, .max_mistakes = 0});
+  // The trial comes second, so that it is the real model's stages that are shown, kept and resumed.
   CASCADE_ASSIGN_OR_RETURN(TrainResult result, train(dataset, read, options, /*trial=*/false));
   // A threshold for the whole model would not suit its first stages.
   if (result.report.stop_reason == StopReason::kStopped) return result;
+  if (hooks.on_progress) {
+    hooks.on_progress({.phase = TrainPhase::kEvaluating, .total = std::ssize(aside.places)});
+  }
+  const auto evaluation = [&]() -> absl::StatusOr<Evaluation> {
+    CASCADE_ASSIGN_OR_RETURN(const TrainResult trial,
+                             train(kept.dataset, kept.Reader(read), options, /*trial=*/true));
+    if (ShouldStop(hooks.stop) || !trial.model) return absl::CancelledError("training was stopped");
+    return Evaluate(Scanner(*trial.model), aside.dataset, aside.Reader(read),
+                    {.detect = {.stop = hooks.stop}, .max_mistakes = 0});
+  }();
+  // A file that cannot be read now may be readable at the next try, which must give the same bytes.
+  if (!absl::IsInvalidArgument(evaluation.status()) && !ShouldStop(hooks.stop)) {
+    CASCADE_RETURN_IF_ERROR(evaluation.status());
+  }
   if (!evaluation.ok()) {
     result.report.warnings.push_back("The model could not be measured, so it has no threshold: " +
                                      std::string(evaluation.status().message()) + ".");

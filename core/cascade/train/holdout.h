@@ -15,12 +15,12 @@ inline double DefaultHoldBack(size_t examples) { return examples >= 20 ? 0.2 : 0
 // share; a .vec is never held back.
 std::vector<bool> ChooseHeldBack(const Dataset& dataset, const TrainOptions& settings);
 
-// A trial reports no stages and makes no checkpoints.
+// A trial reports nothing and makes no checkpoints.
 using TrainFunction = std::function<absl::StatusOr<TrainResult>(const Dataset&, const ItemReader&,
                                                                 const TrainOptions&, bool trial)>;
 
-// Trains a trial model on all but the photos held back and measures it on those; then trains on
-// all.
+// Trains on all the data. Then trains a trial model on all but the photos held back, and measures
+// it on those.
 absl::StatusOr<TrainResult> TrainAndMeasure(const Dataset& dataset, const ItemReader& read,
                                             TrainOptions options, const TrainHooks& hooks,
                                             const TrainFunction& train);

@@ -189,7 +189,7 @@ absl::StatusOr<TrainResult> Train(const Dataset& dataset, const ItemReader& read
   const auto train = [&](const Dataset& part, const ItemReader& read_part,
                          const TrainOptions& settings, bool trial) -> absl::StatusOr<TrainResult> {
     CASCADE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(part, read_part, settings));
-    if (trial) return Job(part, read_part, plan, {hooks.stop, hooks.on_progress}).Run({});
+    if (trial) return Job(part, read_part, plan, {hooks.stop}).Run({});
     return Job(part, read_part, plan, hooks).Run(checkpoint);
   };
   return TrainAndMeasure(dataset, read, options, hooks, train);

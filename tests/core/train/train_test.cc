@@ -233,6 +233,35 @@ TEST(Train, LearnsFromPhotosWithBoxesAndDerivesItsSettings) {
   EXPECT_TRUE(FindsRing(*result.model, 0.5));
 }
 
+TEST(Train, KeepsTheRealModelsStagesBeforeItMeasuresATrial) {
+  test::ToyData data;
+  for (int i = 0; i < 20; ++i) {
+    Image photo = test::Clutter({120, 90}, i);
+    const Box ring = {4 * i, 2 * i, 24 + i / 2, 24 + i / 2};
+    test::DrawRing(photo, ring, 0.5);
+    data.Add(ItemKind::kPhoto, photo, {{ring, "ring"}});
+  }
+  const TrainOptions options{
+      .features = FeatureFamily::kLbp, .positives = 200, .negatives = 300, .stages = 4};
+  std::string checkpoint;
+  std::string before_the_trial;
+  const TrainResult whole = TrainOn(data, options,
+                                    {.on_progress =
+                                         [&](const TrainProgress& now) {
+                                           if (now.phase == TrainPhase::kEvaluating)
+                                             before_the_trial = checkpoint;
+                                         },
+                                     .on_report =
+                                         [&](const TrainReport&, std::string_view bytes) {
+                                           checkpoint = bytes;
+                                           return absl::OkStatus();
+                                         }});
+  ASSERT_TRUE(whole.model->spec().min_score);
+  EXPECT_TRUE(Must(ModelOfCheckpoint(before_the_trial)).spec().stages ==
+              whole.model->spec().stages);
+  EXPECT_TRUE(TrainOn(data, options, {}, before_the_trial).model->spec() == whole.model->spec());
+}
+
 TEST(Train, LearnsFromOnePicture) {
   test::ToyData data;
   data.Add(ItemKind::kCrop, test::RingCrop({100, 100}, 1, 1));
