@@ -32,12 +32,12 @@ constexpr Signature kSignatures[] = {
     {0, "II+\0"sv, &kTiffCodec},
     {0, "MM\0+"sv, &kTiffCodec},
     {0, "BM", &kBmpCodec},
-    {0, "P1", &kPnmCodec},
-    {0, "P2", &kPnmCodec},
-    {0, "P3", &kPnmCodec},
-    {0, "P4", &kPnmCodec},
     {0, "P5", &kPnmCodec},
     {0, "P6", &kPnmCodec},
+    {0, "P1", nullptr, "a PBM bitmap"},
+    {0, "P4", nullptr, "a PBM bitmap"},
+    {0, "P2", nullptr, "a PGM image in text form"},
+    {0, "P3", nullptr, "a PPM image in text form"},
     {0, "GIF8", nullptr, "a GIF image"},
     {4, "ftypavi", nullptr, "an AVIF image"},
     {4, "ftyphei", nullptr, "a HEIC image"},
@@ -66,7 +66,8 @@ absl::StatusOr<const Codec*> FindCodec(std::string_view bytes) {
     }
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("the file is ", description, ", not a JPEG, PNG, WebP, TIFF, BMP or PNM image"));
+      absl::StrCat("the file is ", description,
+                   ", not a JPEG, PNG, WebP, TIFF, BMP or binary PGM or PPM image"));
 }
 
 absl::Status CheckSize(Size size) {

@@ -9,7 +9,7 @@
 #include "cascade/base/export.h"
 #include "cascade/image/image.h"
 
-// Reads JPEG, PNG, WebP, TIFF, BMP and PNM, told apart by their content. Everything
+// Reads JPEG, PNG, WebP, TIFF, BMP and binary PGM and PPM, told apart by their content. Everything
 // here is thread-safe and fails with INVALID_ARGUMENT, naming the cause.
 namespace cascade {
 

@@ -69,7 +69,7 @@ class ErrorTrap : public jpeg_error_mgr {
       case JWRN_MUST_RESYNC:
       case JWRN_HUFF_BAD_CODE:
       case JWRN_ARITH_BAD_CODE:
-        Fail(info, kDamaged);
+        Fail(info, "the file is damaged or cut off");
       default:
         break;
     }
@@ -131,13 +131,10 @@ void LimitScans(j_common_ptr info) {
 
 // The inks are stored inverted, as Adobe's programs write them.
 void StoreCmykRow(const uint8_t* inks, Image& image, int y) {
-  StoreRow(image, y, [inks](int x) {
-    const uint8_t* pixel = inks + 4 * x;
-    const auto light = [black = pixel[3]](int ink) -> uint8_t {
-      return black - ((255 - ink) * black >> 8);
-    };
-    return Rgb{light(pixel[0]), light(pixel[1]), light(pixel[2])};
-  });
+  for (int x = 0; x < image.width(); ++x, inks += 4) {
+    const auto light = [black = inks[3]](int ink) { return black - ((255 - ink) * black >> 8); };
+    StorePixel(light(inks[0]), light(inks[1]), light(inks[2]), image.format(), image.row(y), x);
+  }
 }
 
 absl::Status ReadPixels(std::string_view bytes, Image& image) {

@@ -64,11 +64,12 @@ class TiffReader {
       const int rows = std::min(band, image.height() - top);
       page_.row_offset = top;
       if (TIFFRGBAImageGet(&page_, colours.get(), image.width(), rows) == 0) return Failure();
-      const uint32_t* row = colours.get();
-      for (int y = top; y < top + rows; ++y, row += image.width()) {
-        StoreRow(image, y, [row](int x) {
-          return Rgb(TIFFGetR(row[x]), TIFFGetG(row[x]), TIFFGetB(row[x]));
-        });
+      const uint32_t* colour = colours.get();
+      for (int y = top; y < top + rows; ++y) {
+        for (int x = 0; x < image.width(); ++x, ++colour) {
+          StorePixel(TIFFGetR(*colour), TIFFGetG(*colour), TIFFGetB(*colour), image.format(),
+                     image.row(y), x);
+        }
       }
     }
     return absl::OkStatus();

@@ -21,7 +21,7 @@ absl::Status ToStatus(VP8StatusCode code) {
     case VP8_STATUS_NOT_ENOUGH_DATA:
       return absl::InvalidArgumentError(kCutOff);
     default:
-      return absl::InvalidArgumentError(kDamaged);
+      return absl::InvalidArgumentError("the file is damaged or cut off");
   }
 }
 

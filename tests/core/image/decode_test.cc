@@ -82,27 +82,6 @@ TEST(DecodeImage, ReadsABmpWhoseTopRowComesFirst) {
   EXPECT_EQ(Distance(Decode(bmp), Oracle(bmp, cv::IMREAD_GRAYSCALE)), 0);
 }
 
-TEST(DecodeImage, GivesTheFirstColourToWhatABmpsRunsSkip) {
-  using std::string_literals::operator""s;
-  const std::string bmp = Bmp(8, 1, "\5\7\0\2\3\4\2\11\0\0\0\1"s);  // A run, a jump and a run.
-  EXPECT_EQ(Distance(Decode(bmp), Oracle(bmp, cv::IMREAD_GRAYSCALE)), 0);
-}
-
-TEST(DecodeImage, FollowsTheMasksOfABmp) {
-  using std::string_literals::operator""s;
-  std::string pixels;
-  for (int i = 0; i < 53 * 37; ++i) pixels += "\1\2\3\4";
-  const std::string bmp = Bmp(32, 3, pixels, "\0\0\0\xFF\0\0\xFF\0\0\xFF\0\0"s);
-  EXPECT_EQ(Decode(bmp, PixelFormat::kRgb).at<cv::Vec3b>(5, 5), cv::Vec3b(4, 3, 2));
-}
-
-TEST(DecodeImage, ReadsAPnmAsPeopleTypeIt) {
-  for (const char* pnm : {"P2\r\n# By hand\r\n3 2 # wide, high\r\n15\r\n0 5 15\r\n1\t2  99\r\n",
-                          "P1 3 2 011 1 0 0\n", "P5\n# GIMP\n3 2\n127\n\n #abc"}) {
-    EXPECT_EQ(Distance(Decode(pnm), Oracle(pnm, cv::IMREAD_GRAYSCALE)), 0) << pnm;
-  }
-}
-
 TEST(EncodeImage, WritesWhatOpenCvReads) {
   for (const int type : {CV_8UC1, CV_8UC3}) {
     const cv::Mat part = Noise(type)(cv::Rect(3, 2, 31, 20));

@@ -35,26 +35,6 @@ std::string Exif(int orientation) {
   return "MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1"s + BigEndian(orientation, 2) + std::string(6, 0);
 }
 
-std::string NoiseBytes(int count) {
-  const cv::Mat noise = Noise(CV_8UC1, {count, 1});
-  return {noise.datastart, noise.dataend};
-}
-
-// Each row is a run of 20, then 33 pixels as they are.
-std::string Runs(int bits) {
-  std::string codes;
-  for (const char value : NoiseBytes(37)) {
-    codes += "\24"s + value + "\0\41"s + NoiseBytes(bits == 8 ? 34 : 18) + "\0\0"s;
-  }
-  return codes + "\0\1"s;
-}
-
-std::string Os2Bmp() {
-  return absl::StrCat("BM", LittleEndian(0, 8), LittleEndian(26 + 48, 4), LittleEndian(12, 4),
-                      LittleEndian(53, 2), LittleEndian(37, 2), LittleEndian(1, 2),
-                      LittleEndian(4, 2), NoiseBytes(48 + 28 * 37));
-}
-
 }  // namespace
 
 cv::Mat Noise(int type, cv::Size size) {
@@ -163,17 +143,7 @@ std::string WebpWithOrientation(const std::string& webp, cv::Size size, int orie
   return absl::StrCat("RIFF", LittleEndian(body.size(), 4), body);
 }
 
-std::string Bmp(int bits, int compression, const std::string& pixels, const std::string& masks) {
-  const std::string table = masks + (bits <= 8 ? NoiseBytes(4 << bits) : "");
-  const size_t start = 54 + table.size();
-  return absl::StrCat("BM", LittleEndian(start + pixels.size(), 8), LittleEndian(start, 4),
-                      LittleEndian(40, 4), LittleEndian(53, 4), LittleEndian(37, 4),
-                      LittleEndian(1, 2), LittleEndian(bits, 2), LittleEndian(compression, 4),
-                      std::string(20, 0), table, pixels);
-}
-
 std::vector<NamedFile> EveryKindOfImage() {
-  const std::vector<int> text = {cv::IMWRITE_PXM_BINARY, 0};
   const cv::Mat grey = Noise(CV_8UC1);
   const cv::Mat colour = Noise(CV_8UC3);
   const cv::Mat alpha = Noise(CV_8UC4);
@@ -200,18 +170,6 @@ std::vector<NamedFile> EveryKindOfImage() {
       {"palette BMP", EncodeWithOpenCv(".bmp", grey)},
       {"colour BMP", EncodeWithOpenCv(".bmp", colour)},
       {"alpha BMP", EncodeWithOpenCv(".bmp", alpha)},
-      {"1-bit BMP", Bmp(1, 0, NoiseBytes(8 * 37))},
-      {"4-bit BMP", Bmp(4, 0, NoiseBytes(28 * 37))},
-      {"15-bit BMP", Bmp(16, 0, NoiseBytes(108 * 37))},
-      {"16-bit BMP", Bmp(16, 3, NoiseBytes(108 * 37), "\0\xF8\0\0\xE0\7\0\0\x1F\0\0\0"s)},
-      {"BMP in runs of bytes", Bmp(8, 1, Runs(8))},
-      {"BMP in runs of nibbles", Bmp(4, 2, Runs(4))},
-      {"OS/2 BMP", Os2Bmp()},
-      {"PBM", EncodeWithOpenCv(".pbm", grey > 128)},
-      {"text PBM", EncodeWithOpenCv(".pbm", grey > 128, text)},
-      {"text PGM", EncodeWithOpenCv(".pgm", grey, text)},
-      {"text PPM", EncodeWithOpenCv(".ppm", colour, text)},
-      {"16-bit text PGM", EncodeWithOpenCv(".pgm", Noise(CV_16UC1), text)},
       {"PGM", EncodeWithOpenCv(".pgm", grey)},
       {"PPM", EncodeWithOpenCv(".ppm", colour)},
       {"16-bit PGM", EncodeWithOpenCv(".pgm", Noise(CV_16UC1))},

@@ -16,9 +16,6 @@ std::string EncodeWithOpenCv(const char* extension, const cv::Mat& image,
                              const std::vector<int>& options = {});
 
 std::string CmykJpeg();
-// Of 53x37 pixels, with a random palette if it needs one.
-std::string Bmp(int bits, int compression, const std::string& pixels,
-                const std::string& masks = "");
 std::string PngOfType(int colour_type, int bit_depth, bool interlaced);
 std::string TiledTiff(int orientation);
 
