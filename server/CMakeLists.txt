@@ -22,6 +22,7 @@ add_library(cascade_server STATIC
   jobs/evaluation_job.cc
   jobs/job_requests.cc
   jobs/job_runner.cc
+  jobs/memory_limit.cc
   jobs/right_of_way.cc
   jobs/worker.cc
   jobs/worker_process.cc

@@ -16,6 +16,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cascade/dataset/files.h"
+#include "server/jobs/memory_limit.h"
 
 namespace cascade::server {
 namespace {
@@ -111,6 +112,10 @@ void BecomeWorker() {
   const sched_param no_priority{};
   sched_setscheduler(0, SCHED_BATCH, &no_priority);
   WriteFile("/proc/self/oom_score_adj", "1000").IgnoreError();
+  if (const std::optional<uint64_t> bytes = MemoryForAJob("/sys/fs/cgroup")) {
+    const rlimit most{*bytes, *bytes};
+    setrlimit(RLIMIT_DATA, &most);
+  }
 }
 
 void SendToServer(WorkerEvent::Kind kind, std::string_view payload) {

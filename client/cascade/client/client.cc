@@ -30,6 +30,7 @@ using TrainingStub = v1::TrainingService::Stub;
 std::shared_ptr<grpc::Channel> MakeChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetLoadBalancingPolicyName("round_robin");  // Over the replicas behind one name.
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Connection::Call has its own.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
