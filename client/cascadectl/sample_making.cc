@@ -10,6 +10,7 @@
 
 #include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
+#include "cascade/base/try_each.h"
 #include "cascade/boost/random.h"
 #include "cascade/dataset/files.h"
 #include "cascade/dataset/vec.h"
@@ -32,13 +33,10 @@ absl::StatusOr<Image> ReadGrey(const Item& item) {
 // Calls `use` with the index and the pixels of each of `items`, in parallel.
 absl::Status ForEachImage(std::span<const Item> items,
                           const std::function<absl::Status(size_t, Image&)>& use) {
-  std::vector<absl::Status> results(items.size());
-  ParallelFor(items.size(), [&](size_t i) {
+  return TryEach(items.size(), [&](size_t i) {
     absl::StatusOr<Image> image = ReadGrey(items[i]);
-    results[i] = image.ok() ? use(i, *image) : image.status();
+    return image.ok() ? use(i, *image) : image.status();
   });
-  for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
-  return absl::OkStatus();
 }
 
 // As many as the samples need, in a seeded order.

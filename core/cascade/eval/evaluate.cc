@@ -11,7 +11,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "cascade/base/status_macros.h"
-#include "cascade/base/thread_pool.h"
+#include "cascade/base/try_each.h"
 #include "cascade/dataset/text.h"
 #include "cascade/image/decode.h"
 
@@ -131,9 +131,8 @@ absl::StatusOr<Evaluation> Evaluate(const Scanner& scanner, const Dataset& datas
   detect.min_score = std::numeric_limits<float>::lowest();
   const size_t total = dataset.items.size();
 
-  std::mutex mutex;  // Guards the three below.
+  std::mutex mutex;  // Guards the two below.
   Tally tally(options.max_mistakes);
-  std::map<size_t, absl::Status> errors;
   size_t done = 0;
 
   const auto judge = [&](size_t index) -> absl::Status {
@@ -160,18 +159,12 @@ absl::StatusOr<Evaluation> Evaluate(const Scanner& scanner, const Dataset& datas
     return absl::OkStatus();
   };
 
-  const auto failed_before = [&](size_t index) {
+  CASCADE_RETURN_IF_ERROR(TryEach(total, [&](size_t index) -> absl::Status {
+    CASCADE_RETURN_IF_ERROR(judge(index));
     const std::lock_guard lock(mutex);
-    return !errors.empty() && errors.begin()->first < index;
-  };
-  ParallelFor(total, [&](size_t index) {
-    if (failed_before(index)) return;
-    absl::Status status = judge(index);
-    const std::lock_guard lock(mutex);
-    if (!status.ok()) errors[index] = std::move(status);
-    if (errors.empty() && options.on_progress) options.on_progress(++done, total);
-  });
-  if (!errors.empty()) return errors.begin()->second;
+    if (options.on_progress) options.on_progress(++done, total);
+    return absl::OkStatus();
+  }));
   return std::move(tally).Finish(scanner.model().spec().min_score);
 }
 

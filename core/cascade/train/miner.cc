@@ -7,6 +7,7 @@
 
 #include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
+#include "cascade/base/try_each.h"
 #include "cascade/boost/random.h"
 #include "cascade/train/streams.h"
 #include "cascade/train/tiles.h"
@@ -80,6 +81,7 @@ absl::Status Miner::Restore(MinerState state) {
   const Size window = negatives_.window();
   negatives_ = WindowSet(window, state.negatives.size());
   const auto cut_out = [&](size_t photo) -> absl::Status {
+    if (by_photo[photo].empty()) return absl::OkStatus();
     CASCADE_ASSIGN_OR_RETURN(const auto picture, pictures_.Get(pictures_.photos()[photo]));
     if (!picture) return misfit;
     const ImageView image = picture->luma();
@@ -94,11 +96,7 @@ absl::Status Miner::Restore(MinerState state) {
     }
     return absl::OkStatus();
   };
-  std::vector<absl::Status> results(photos);
-  ParallelFor(photos, [&](size_t photo) {
-    if (!by_photo[photo].empty()) results[photo] = cut_out(photo);
-  });
-  for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
+  CASCADE_RETURN_IF_ERROR(TryEach(photos, cut_out));
 
   state_ = std::move(state);
   digests_.clear();

@@ -5,6 +5,7 @@
 
 #include "cascade/base/status_macros.h"
 #include "cascade/base/thread_pool.h"
+#include "cascade/base/try_each.h"
 #include "cascade/boost/random.h"
 #include "cascade/dataset/vec.h"
 #include "cascade/image/decode.h"
@@ -34,11 +35,10 @@ absl::Status Pictures::ForEach(std::span<const size_t> items, const Visit& visit
                                const std::function<void(size_t)>& on_progress) {
   const size_t batch = 16 * CurrentThreadCount();
   for (size_t done = 0; done < items.size(); done += batch) {
-    std::vector<absl::Status> results(std::min(batch, items.size() - done));
-    ParallelFor(results.size(),
-                [&](size_t i) { results[i] = VisitItem(items[done + i], done + i, visit); });
-    for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
-    if (on_progress) on_progress(done + results.size());
+    const size_t count = std::min(batch, items.size() - done);
+    CASCADE_RETURN_IF_ERROR(
+        TryEach(count, [&](size_t i) { return VisitItem(items[done + i], done + i, visit); }));
+    if (on_progress) on_progress(done + count);
   }
   return absl::OkStatus();
 }
@@ -53,11 +53,7 @@ absl::Status Pictures::VisitItem(size_t index, size_t i, const Visit& visit) {
   CASCADE_ASSIGN_OR_RETURN(const VecInfo vec, InspectVec(bytes));
   CASCADE_ASSIGN_OR_RETURN(const std::vector<Image> crops,
                            ReadVec(bytes, plan_.vec_size.value_or(vec.size)));
-  std::vector<absl::Status> results(crops.size());
-  ParallelFor(crops.size(),
-              [&](size_t n) { results[n] = visit(i, n, ScanImage(crops[n], needs_)); });
-  for (const absl::Status& result : results) CASCADE_RETURN_IF_ERROR(result);
-  return absl::OkStatus();
+  return TryEach(crops.size(), [&](size_t n) { return visit(i, n, ScanImage(crops[n], needs_)); });
 }
 
 absl::StatusOr<std::shared_ptr<const ScanImage>> Pictures::Get(size_t index) {

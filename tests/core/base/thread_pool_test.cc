@@ -7,6 +7,8 @@
 
 #include <gmock/gmock.h>
 
+#include "cascade/base/try_each.h"
+
 namespace cascade {
 namespace {
 
@@ -35,6 +37,20 @@ TEST(ThreadPool, ManyCallersNeverExceedItsThreads) {
     callers.clear();
     EXPECT_EQ(done, 80);
     EXPECT_EQ(too_many, 0) << threads << " threads";
+  }
+}
+
+TEST(TryEach, GivesTheFirstErrorAtAnyThreadCount) {
+  for (const int threads : {1, 4}) {
+    ThreadPool(threads).Run([] {
+      std::atomic<int> calls = 0;
+      const absl::Status status = TryEach(1000, [&](size_t index) {
+        ++calls;
+        return index < 7 ? absl::OkStatus() : absl::DataLossError(std::to_string(index));
+      });
+      EXPECT_EQ(status, absl::DataLossError("7"));
+      EXPECT_LT(calls, 100);
+    });
   }
 }
 

@@ -69,4 +69,19 @@ struct ToyData {
   }
 };
 
+// Each photo has one ring, of a side from `least` to `most`.
+inline ToyData RingPhotos(int count, uint64_t seed, int least = 20, int most = 44) {
+  ToyData data;
+  Random random({seed});
+  for (int i = 0; i < count; ++i) {
+    Image photo = Clutter({120, 90}, random.Next());
+    const int side = least + static_cast<int>(random.Below(most - least + 1));
+    const Box box{static_cast<int>(random.Below(120 - side)),
+                  static_cast<int>(random.Below(90 - side)), side, side};
+    DrawRing(photo, box, 0.6);
+    data.Add(ItemKind::kPhoto, photo, {{box, "ring"}});
+  }
+  return data;
+}
+
 }  // namespace cascade::test

@@ -234,13 +234,7 @@ TEST(Train, LearnsFromPhotosWithBoxesAndDerivesItsSettings) {
 }
 
 TEST(Train, KeepsTheRealModelsStagesBeforeItMeasuresATrial) {
-  test::ToyData data;
-  for (int i = 0; i < 20; ++i) {
-    Image photo = test::Clutter({120, 90}, i);
-    const Box ring = {4 * i, 2 * i, 24 + i / 2, 24 + i / 2};
-    test::DrawRing(photo, ring, 0.5);
-    data.Add(ItemKind::kPhoto, photo, {{ring, "ring"}});
-  }
+  const test::ToyData data = test::RingPhotos(20, 1, 24, 34);
   const TrainOptions options{
       .features = FeatureFamily::kLbp, .positives = 200, .negatives = 300, .stages = 4};
   std::string checkpoint;

@@ -20,8 +20,10 @@ namespace {
 
 // The first models make mistakes everywhere, so few photos give enough of them. Only the last round
 // mines all.
-constexpr size_t kFirstPhotos = 48;
-constexpr size_t kLaterPhotos = 400;
+size_t MostPhotos(int round, int rounds_left) {
+  if (round > 0 && rounds_left == 0) return SIZE_MAX;
+  return round == 1 ? 48 : 400;
+}
 
 // The held-back data is little, and measured the model before this one. This one's weakest
 // positives are a steadier guide, so they count double.
@@ -103,13 +105,10 @@ class SoftJob {
       meter_.BeginStage(round);
       const int left = rounds - 1 - round;
       const SoftMiner::Request request{.quota = static_cast<size_t>(*settings_.negatives + 1) / 2,
-                                       .max_photos = left == 0    ? SIZE_MAX
-                                                     : round == 1 ? kFirstPhotos
-                                                                  : kLaterPhotos,
+                                       .max_photos = MostPhotos(round, left),
                                        .with_held_back = left == 0};
-      CASCADE_ASSIGN_OR_RETURN(
-          Harvest harvest, round == 0 ? miner.DrawAtRandom({request.quota, kLaterPhotos, left == 0})
-                                      : miner.Mine(*result_.model, request));
+      CASCADE_ASSIGN_OR_RETURN(Harvest harvest, round == 0 ? miner.DrawAtRandom(request)
+                                                           : miner.Mine(*result_.model, request));
       report().held_back = std::move(harvest.held_back);
       threshold_ = harvest.threshold;
 
